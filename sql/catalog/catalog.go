@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
 // An ID names an object, or the data of one. It is also the OID that clients
-// see. A committed ID is never given out again.
+// see. An ID is never given out again.
 type ID uint32
 
 // The fixed IDs are PostgreSQL's, because some clients have them built in.
@@ -57,6 +58,11 @@ type nameEntry struct {
 // pointers and shares the objects, so equal pointers mean equal definitions.
 type Catalog struct {
 	counters counters
+	// lastID is shared by all catalogs that descend from one, so that an ID is
+	// not used again even after its transaction rolls back.
+	lastID *atomic.Uint32
+	// unstored marks the catalog of a new database, of which nothing is on disk.
+	unstored bool
 	objects  []Object     // by ID
 	names    []*nameEntry // by space, then name
 
@@ -70,22 +76,30 @@ type counters struct {
 	LastCreated int64 `json:"last_created"`
 }
 
-var initial = (&Catalog{counters: counters{NextID: FirstID}}).
-	Put(bootstrapRole()).
-	Put(&Schema{ID: PublicSchema, Name: "public", Owner: BootstrapRole, Comment: "standard public schema"})
-
 // New returns the catalog of a new database.
-func New() *Catalog { return initial }
+func New() *Catalog {
+	c := &Catalog{counters: counters{NextID: FirstID}}
+	c.startIDs()
+	c = c.Put(bootstrapRole()).
+		Put(&Schema{ID: PublicSchema, Name: "public", Owner: BootstrapRole, Comment: "standard public schema"})
+	c.unstored = true
+	return c
+}
+
+func (c *Catalog) startIDs() {
+	c.lastID = new(atomic.Uint32)
+	c.lastID.Store(uint32(c.counters.NextID - 1))
+}
 
 func (c *Catalog) withCounters(next counters) *Catalog {
-	return &Catalog{counters: next, objects: c.objects, names: c.names}
+	return &Catalog{counters: next, lastID: c.lastID, objects: c.objects, names: c.names}
 }
 
 // NewID returns an unused ID, and the catalog that knows it is taken.
 func (c *Catalog) NewID() (ID, *Catalog) {
-	next := c.counters
-	next.NextID++
-	return c.counters.NextID, c.withCounters(next)
+	id, next := ID(c.lastID.Add(1)), c.counters
+	next.NextID = id + 1
+	return id, c.withCounters(next)
 }
 
 // NewCreated returns a value for Relation.Created: now, or just after the last
@@ -111,7 +125,8 @@ func (c *Catalog) Put(object Object) *Catalog {
 
 // Remove returns a catalog without the object that has this ID.
 func (c *Catalog) Remove(id ID) *Catalog {
-	next := &Catalog{counters: c.counters, objects: slices.Clone(c.objects), names: slices.Clone(c.names)}
+	next := c.withCounters(c.counters)
+	next.objects, next.names = slices.Clone(c.objects), slices.Clone(c.names)
 	at, found := c.findID(id)
 	if !found {
 		return next

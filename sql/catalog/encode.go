@@ -62,8 +62,8 @@ func Diff(before, after *Catalog) []Record {
 	if before == after {
 		return nil
 	}
-	if before == initial {
-		before = new(Catalog) // A new database has nothing stored yet.
+	if before.unstored {
+		before = new(Catalog)
 	}
 	var records []Record
 	if before.counters != after.counters {
@@ -96,6 +96,7 @@ func Load(records []Record) (*Catalog, error) {
 	if c.counters.NextID < FirstID {
 		return nil, fmt.Errorf("catalog record %d is missing", countersID)
 	}
+	c.startIDs()
 	slices.SortFunc(c.objects, func(a, b Object) int { return cmp.Compare(a.ObjectID(), b.ObjectID()) })
 	slices.SortFunc(c.names, func(a, b *nameEntry) int { return a.compare(b.qualifiedName) })
 	return c, nil

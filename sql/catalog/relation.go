@@ -69,13 +69,16 @@ type Relation struct {
 
 // SequenceOptions say which values a sequence gives.
 type SequenceOptions struct {
-	Kind      types.Kind `json:"kind"`
-	Start     int64      `json:"start"`
-	Increment int64      `json:"increment"`
-	Min       int64      `json:"min"`
-	Max       int64      `json:"max"`
-	Cache     int64      `json:"cache"`
-	Cycle     bool       `json:"cycle,omitempty"`
+	Kind  types.Kind `json:"kind"`
+	Start int64      `json:"start"`
+	// First is the first value given out under the present Storage: Start,
+	// unless RESTART WITH named another.
+	First     int64 `json:"first"`
+	Increment int64 `json:"increment"`
+	Min       int64 `json:"min"`
+	Max       int64 `json:"max"`
+	Cache     int64 `json:"cache"`
+	Cycle     bool  `json:"cycle,omitempty"`
 	// OwnerRelation and OwnerColumn name the column that takes the sequence
 	// with it when dropped, or are 0.
 	OwnerRelation ID       `json:"owner_relation,omitempty"`
@@ -85,8 +88,8 @@ type SequenceOptions struct {
 // An Index orders a relation's rows by some of its columns.
 type Index struct {
 	ID ID `json:"id"`
-	// Storage is the key prefix of the index's entries. It equals the
-	// relation's when the rows themselves are stored in this index's order.
+	// Storage is the key prefix of the index's entries. A primary key's is
+	// unused, because the rows themselves are stored in its order.
 	Storage ID         `json:"storage"`
 	Name    string     `json:"name"`
 	Columns []ColumnID `json:"columns"`
