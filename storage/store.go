@@ -1,0 +1,142 @@
+package storage
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
+	"github.com/cockroachdb/pebble/v2/sstable"
+)
+
+// Options says where and how to open a store. Only Dir is required.
+type Options struct {
+	Dir string
+	FS  FS
+	// CacheBytes bounds Pebble's block cache.
+	CacheBytes int64
+	Logger     *slog.Logger
+}
+
+// A Store is an open data folder. It is safe for concurrent use.
+//
+// As a Reader it shows the latest batch, even before that is synced. Whatever
+// a client may see is read through a Snapshot taken after the sync.
+type Store struct {
+	pebbleReader
+	db      *pebble.DB
+	fs      FS
+	dir     string
+	logger  *slog.Logger
+	lock    io.Closer
+	journal *Log
+
+	lastSegment atomic.Uint64
+	// credit is how much may be admitted before the free space is measured again.
+	credit atomic.Int64
+}
+
+// Open opens a data folder, and creates it if it is missing or empty.
+func Open(options Options) (*Store, error) {
+	s := &Store{fs: options.FS, dir: options.Dir, logger: cmp.Or(options.Logger, slog.Default())}
+	if s.fs == nil {
+		s.fs = Disk
+	}
+	if err := s.open(cmp.Or(options.CacheBytes, defaultCacheBytes)); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot open data folder %s: %w", s.dir, err), s.Close())
+	}
+	return s, nil
+}
+
+func (s *Store) open(cacheBytes int64) error {
+	if err := s.lockFolder(); err != nil {
+		return err
+	}
+	exists, err := s.checkFormat()
+	if err == nil && !exists {
+		err = s.beginSetup()
+	}
+	if err != nil {
+		return err
+	}
+	options := s.pebbleOptions(cacheBytes)
+	options.ErrorIfNotExists = exists
+	if s.db, err = pebble.Open(s.path(pebbleDir), options); err != nil {
+		return err
+	}
+	s.source = s.db
+	if err := s.sweepSegments(); err != nil {
+		return err
+	}
+	if s.journal, err = s.OpenLog(journalID); err != nil || exists {
+		return err
+	}
+	return s.finishSetup()
+}
+
+func (s *Store) pebbleOptions(cacheBytes int64) *pebble.Options {
+	options := &pebble.Options{
+		FS:     walFS{s.fs},
+		Logger: pebbleLogger{s.logger},
+		// From FormatWALSyncChunks on, Pebble tells a damaged log from its end.
+		FormatMajorVersion: pebble.FormatTableFormatV6,
+		// Pebble charges its memtables to the cache.
+		CacheSize:                   cacheBytes + 2*memTableBytes,
+		MemTableSize:                memTableBytes,
+		MemTableStopWritesThreshold: maxMemTables,
+		L0CompactionThreshold:       4,
+		L0StopWritesThreshold:       64,
+		MaxManifestFileSize:         1 << 20,
+		// Trimmed logs and dropped relations free their space only after a flush.
+		FlushDelayDeleteRange: 10 * time.Second,
+	}
+	for i := range options.Levels {
+		level := &options.Levels[i]
+		level.FilterPolicy = bloom.FilterPolicy(10)
+		level.Compression = func() *sstable.CompressionProfile { return sstable.SnappyCompression }
+	}
+	// Most of what reaches level 0 is log entries that are about to be trimmed.
+	options.Levels[0].Compression = func() *sstable.CompressionProfile { return sstable.NoCompression }
+	return options
+}
+
+// Close releases the folder. Snapshots and iterators must be closed first.
+func (s *Store) Close() error {
+	var err error
+	if s.db != nil {
+		err = s.db.Close()
+	}
+	if s.lock != nil {
+		err = errors.Join(err, s.lock.Close())
+	}
+	return err
+}
+
+// FS returns the file system that the store is on.
+func (s *Store) FS() FS { return s.fs }
+
+// pebbleLogger sends Pebble's messages to the server's log.
+type pebbleLogger struct{ log *slog.Logger }
+
+func (l pebbleLogger) Infof(format string, args ...any)  { l.log.Debug(fmt.Sprintf(format, args...)) }
+func (l pebbleLogger) Errorf(format string, args ...any) { l.log.Error(fmt.Sprintf(format, args...)) }
+
+// Fatalf never returns, or a failed fsync would look like success. It does not
+// panic either, since a caller could recover.
+func (l pebbleLogger) Fatalf(format string, args ...any) {
+	l.log.Error("stopping, because storage failed", "error", fmt.Sprintf(format, args...))
+	os.Exit(1)
+}
+
+// must stops the process if a write to Pebble failed.
+func (s *Store) must(err error) {
+	if err != nil {
+		pebbleLogger{s.logger}.Fatalf("%v", err)
+	}
+}
