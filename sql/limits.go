@@ -19,6 +19,9 @@ const (
 	// MaxResultColumns bounds a select list, as in PostgreSQL. Past it: 54011.
 	MaxResultColumns = 1664
 
+	// MaxIndexColumns bounds the columns of an index, as in PostgreSQL. Past it: 54011.
+	MaxIndexColumns = 32
+
 	// MaxParameters is the most that a Bind message can carry. Past it: 42P02.
 	MaxParameters = 65535
 

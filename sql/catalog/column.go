@@ -26,9 +26,10 @@ type Column struct {
 	Name    string     `json:"name"`
 	Type    types.Type `json:"-"`
 	NotNull bool       `json:"not_null,omitempty"`
-	// NotNullID and NotNullName identify the NOT NULL constraint.
-	NotNullID   ID     `json:"not_null_id,omitempty"`
-	NotNullName string `json:"not_null_name,omitempty"`
+	// These three describe the NOT NULL constraint.
+	NotNullID      ID     `json:"not_null_id,omitempty"`
+	NotNullName    string `json:"not_null_name,omitempty"`
+	NotNullComment string `json:"not_null_comment,omitempty"`
 	// Default is the DEFAULT expression, or nil.
 	Default *Source `json:"default,omitempty"`
 	// Sequence, in a serial or identity column, is the sequence whose next
