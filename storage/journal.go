@@ -20,7 +20,10 @@ func (s *Store) ReplayJournal(after uint64, apply func(commit uint64, chunks *Ch
 
 // TrimJournal deletes the entries up to and including a commit, and their
 // files. No crash can keep the deletion and lose a batch committed before it.
-func (s *Store) TrimJournal(through uint64) error { return s.journal.Trim(through) }
+func (s *Store) TrimJournal(through uint64) error {
+	_, err := s.journal.Trim(through)
+	return err
+}
 
 // JournalSize returns the bytes in the journal.
 func (s *Store) JournalSize() int64 { return s.journal.Size() }

@@ -25,10 +25,12 @@ type Log struct {
 	trimmed  uint64
 }
 
-// OpenLog returns the log with this id, which is empty if it was never written.
-// Open each only once. The id 0 is the journal's.
+// NewLog returns an empty log under an id that has never been written. The id 0 is the journal's.
+func (s *Store) NewLog(id uint32) *Log { return &Log{store: s, id: id} }
+
+// OpenLog returns the stored log with this id. Open each only once.
 func (s *Store) OpenLog(id uint32) (*Log, error) {
-	l := &Log{store: s, id: id}
+	l := s.NewLog(id)
 	entries := l.Read(0, math.MaxUint64-1)
 	if entries.Next() {
 		l.start.Store(entries.offset)
@@ -76,11 +78,11 @@ func (b *Batch) Append(log *Log, position uint64, payload Payload) {
 
 // Trim deletes the entries up to and including a position, and their files.
 // After a crash some of them may be back.
-func (l *Log) Trim(through uint64) error {
+func (l *Log) Trim(through uint64) (freed int64, err error) {
 	l.trimming.Lock()
 	defer l.trimming.Unlock()
 	if through <= l.trimmed {
-		return nil
+		return 0, nil
 	}
 	var segments []uint64
 	last, start := l.trimmed, int64(0)
@@ -92,7 +94,7 @@ func (l *Log) Trim(through uint64) error {
 		}
 	}
 	if err := entries.Close(); err != nil || last == l.trimmed {
-		return err
+		return 0, err
 	}
 
 	batch := l.store.NewBatch()
@@ -108,8 +110,7 @@ func (l *Log) Trim(through uint64) error {
 		l.store.removeSegment(segment)
 	}
 	l.trimmed = last
-	l.start.Store(start)
-	return nil
+	return start - l.start.Swap(start), nil
 }
 
 // Entries walks part of a log.

@@ -1,0 +1,93 @@
+package deploy
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
+)
+
+// A Deployment is what a deployment file says. A setting that it leaves out is zero.
+type Deployment struct {
+	Listen string
+	HTTP   string
+	// Data is the absolute path of the data folder.
+	Data   string
+	Memory int64
+	// Export holds the targets by TargetName. It is nil if the file has no
+	// export section, and empty if the section is.
+	Export map[string]Target
+}
+
+// An Error is a mistake in a deployment file.
+type Error struct {
+	Path    string
+	Line    int
+	Message string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%s, line %d: %s", e.Path, e.Line, e.Message) }
+
+// Load reads and checks a deployment file. Paths in it are relative to the file.
+func Load(path string) (*Deployment, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the deployment file: %w", err)
+	}
+	dir, err := filepath.Abs(filepath.Dir(path))
+	if err != nil {
+		return nil, err
+	}
+	return (&reader{path: path, dir: dir, env: os.LookupEnv}).deployment(text)
+}
+
+func (r *reader) deployment(text []byte) (*Deployment, error) {
+	root, err := r.parse(text)
+	if err != nil {
+		return nil, err
+	}
+	d := &Deployment{}
+	err = r.fields(root, map[string]field{
+		"listen":  scalar(r, &d.Listen, parseAddress),
+		"http":    scalar(r, &d.HTTP, parseAddress),
+		"data":    scalar(r, &d.Data, r.parsePath),
+		"memory":  scalar(r, &d.Memory, ParseSize),
+		"export":  func(entry *ast.MappingValueNode) (err error) { d.Export, err = r.targets(entry.Value); return err },
+		"import":  nil,
+		"cluster": nil,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+// parse returns the body of the file's one document, or nil if it is empty.
+func (r *reader) parse(text []byte) (ast.Node, error) {
+	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
+	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")) {
+		return nil, &Error{r.path, 1, "a deployment file in XML is not supported; write it in YAML"}
+	}
+	file, err := parser.ParseBytes(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), 0)
+	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
+		return nil, &Error{r.path, syntax.GetToken().Position.Line, syntax.GetMessage()}
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", r.path, err)
+	}
+	var root ast.Node
+	for _, document := range file.Docs {
+		if document.Body == nil || document.Body.Type() == ast.DirectiveType {
+			continue
+		}
+		if root != nil {
+			return nil, r.errorf(document.Body, "a deployment file holds only one YAML document")
+		}
+		root = document.Body
+	}
+	return root, nil
+}
