@@ -27,4 +27,30 @@ const (
 
 	// MaxNameBytes is where a longer identifier is cut, as in PostgreSQL.
 	MaxNameBytes = 63
+
+	// MaxStartupBytes bounds a connection's first packet, as in PostgreSQL. Past it: 08P01.
+	MaxStartupBytes = 10_000
+
+	// MaxResultRowBytes keeps a row within what a message's length can say. Past it: 54000.
+	MaxResultRowBytes = 1 << 30
+
+	// DefaultMaxConnections bounds the open sessions, unless --max-connections does. Past it: 53300.
+	DefaultMaxConnections = 4096
+
+	// MaxPreparedStatements, MaxPortals and MaxCustomSettings bound what one
+	// session keeps by name. Past them: 54000.
+	MaxPreparedStatements = 100_000
+	MaxPortals            = 1000
+	MaxCustomSettings     = 1000
+
+	// MaxStoredResultBytes bounds one FETCH, and the rows of a cursor with SCROLL
+	// or WITH HOLD. Past it: 54000.
+	MaxStoredResultBytes = 1 << 30
+
+	// MaxPayloadBytes bounds a notification's payload, as in PostgreSQL. Past it: 22023.
+	MaxPayloadBytes = 7999
+
+	// MaxWaitingNotificationBytes bounds what waits for a listener that does not
+	// read. Past it the listener's connection ends with 54000, and senders go on.
+	MaxWaitingNotificationBytes = 64 << 20
 )
