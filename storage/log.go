@@ -52,6 +52,9 @@ func (l *Log) Size() int64 {
 	return l.end.Load() - start
 }
 
+// Appended returns a count that grows by the size of each payload appended.
+func (l *Log) Appended() int64 { return l.end.Load() }
+
 // Last returns the last position appended, or 0 if the log has been empty since it was opened.
 func (l *Log) Last() uint64 { return l.last.Load() }
 

@@ -37,3 +37,14 @@ func (s *Store) DiskSize() int64 {
 	}
 	return int64(usage.TotalBytes)
 }
+
+// DataSize estimates the bytes on disk under DataKey(id). It leaves out what
+// is still in a memtable, and is 0 if it cannot tell.
+func (s *Store) DataSize(id uint32) int64 {
+	prefix := DataKey(nil, id)
+	size, err := s.db.EstimateDiskUsage(prefix, PrefixEnd(nil, prefix))
+	if err != nil {
+		return 0
+	}
+	return int64(size)
+}
