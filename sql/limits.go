@@ -13,6 +13,10 @@ const (
 	// Go stack overflow cannot be recovered. Past it: 54001.
 	MaxNesting = 1000
 
+	// MaxStatementTokens bounds the memory that parsing a statement takes. The
+	// rows of an INSERT of plain literals do not count. Past it: 54000.
+	MaxStatementTokens = 1 << 22
+
 	// MaxColumns bounds the columns of a relation, as in PostgreSQL. Past it: 54011.
 	MaxColumns = 1600
 

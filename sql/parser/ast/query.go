@@ -9,6 +9,15 @@ type Select struct {
 	// Limit is nil for none and for LIMIT ALL. FETCH FIRST arrives as Limit.
 	Limit, Offset Expr
 	WithTies      bool
+	Locking       []Lock
+}
+
+// A Lock is a clause such as FOR UPDATE.
+type Lock struct {
+	Pos
+	Strength           string // "UPDATE", "NO KEY UPDATE", "SHARE" or "KEY SHARE".
+	Of                 []Ident
+	NoWait, SkipLocked bool
 }
 
 // A QueryBody is a *SelectCore, a *Values or a *SetOperation.
