@@ -22,6 +22,7 @@ const (
 	DatetimeFieldOverflow                 Code = "22008"
 	InvalidTimeZoneDisplacementValue      Code = "22009"
 	EscapeCharacterConflict               Code = "2200B"
+	InvalidUseOfEscapeCharacter           Code = "2200C"
 	InvalidEscapeOctet                    Code = "2200D"
 	SubstringError                        Code = "22011"
 	DivisionByZero                        Code = "22012"
