@@ -1,0 +1,8 @@
+// Package aggregate groups rows and keeps mergeable aggregate states. Queries,
+// transactions' deltas and the views' group caches all use its one Table.
+//
+// An Index (index.go) numbers distinct keys. A Layout (layout.go) breaks the
+// aggregate calls of a query into accumulators, so avg(x) and sum(x) share one
+// sum, and gives each a place beside the key. A Folder (folder.go) adds batches
+// to a Table (table.go). Each family of aggregates has a file, such as sum.go.
+package aggregate

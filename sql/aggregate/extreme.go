@@ -1,0 +1,83 @@
+package aggregate
+
+import (
+	"math"
+
+	"github.com/weirdb/weir/sql/types"
+)
+
+func init() {
+	const ordered = "int2 int4 int8 float4 float8 numeric text bpchar bytea date time timestamp timestamptz interval oid record anyarray"
+	defineEach(ordered, "min($) $", func(r *request) finisher { return buildExtreme(r, "min", -1) })
+	defineEach(ordered, "max($) $", func(r *request) finisher { return buildExtreme(r, "max", +1) })
+	define("bool_and(bool) bool", func(r *request) finisher { return buildExtreme(r, "min", -1) })
+	define("every(bool) bool", func(r *request) finisher { return buildExtreme(r, "min", -1) })
+	define("bool_or(bool) bool", func(r *request) finisher { return buildExtreme(r, "max", +1) })
+}
+
+// buildExtreme keeps the value that compares to all others with the given sign.
+func buildExtreme(r *request, kind string, sign int) finisher {
+	t := r.argType(0)
+	if class := t.Class(); class != types.Ints && class != types.Floats {
+		// Of equal values PostgreSQL keeps the later, except for char(n).
+		keepsFirst := t.Is(types.Char) || t.Array
+		return r.keep(kind, func(candidate *types.Vector, i int, kept *types.Vector) bool {
+			order := sign * types.Compare(candidate, i, kept, 0)
+			return order > 0 || order == 0 && !keepsFirst
+		})
+	}
+	a := wordExtreme{floats: t.Class() == types.Floats}
+	if sign < 0 {
+		a.flip = math.MaxUint64
+	}
+	a.place = r.state(kind, 1, func(at place) accumulator { return wordExtreme{at, a.floats, a.flip} })
+	return r.unlessEmpty(func(c *cells, i int, _ int64, out *types.Vector) error {
+		rank := *c.entries[i].word(a.word) ^ a.flip
+		if a.floats {
+			out.Floats[i] = floatOfRank(rank)
+		} else {
+			out.Ints[i] = int64(rank ^ signBit)
+		}
+		return nil
+	})
+}
+
+// A wordExtreme keeps the greatest rank: an unsigned word that sorts as the
+// value does, or for min the other way. So zero loses to anything, and no step branches.
+type wordExtreme struct {
+	place
+	floats bool
+	flip   uint64
+}
+
+// rankOfFloat puts NaN above all numbers, as PostgreSQL does.
+func rankOfFloat(x float64) uint64 {
+	bits := canonicalBits(x)
+	return bits ^ (uint64(int64(bits)>>63) | signBit)
+}
+
+func floatOfRank(rank uint64) float64 {
+	return math.Float64frombits(rank ^ (uint64(int64(^rank)>>63) | signBit))
+}
+
+func (a wordExtreme) add(c *cells, args []*types.Vector) error {
+	if a.floats {
+		values := args[0].Floats[:len(c.entries)]
+		for i, e := range c.entries {
+			*e.word(a.word) = max(*e.word(a.word), rankOfFloat(values[i])^a.flip)
+		}
+		return nil
+	}
+	values := args[0].Ints[:len(c.entries)]
+	for i, e := range c.entries {
+		*e.word(a.word) = max(*e.word(a.word), uint64(values[i])^signBit^a.flip)
+	}
+	return nil
+}
+
+func (a wordExtreme) merge(c, from *cells) {
+	sources := from.entries[:len(c.entries)]
+	for i, e := range c.entries {
+		*e.word(a.word) = max(*e.word(a.word), *sources[i].word(a.word))
+	}
+}

@@ -1,0 +1,76 @@
+package aggregate
+
+import (
+	"strings"
+
+	"github.com/weirdb/weir/sql/expr"
+	"github.com/weirdb/weir/sql/types"
+)
+
+func init() {
+	define("any_value(anyelement) anyelement", firstValue)
+}
+
+// firstValue keeps the first value that is not NULL. It also gives a group's key its spelling.
+func firstValue(r *request) finisher {
+	r.inOrder()
+	return r.keep("first", func(*types.Vector, int, *types.Vector) bool { return false })
+}
+
+// A kept is one value of any type, which is never changed.
+type kept struct{ types.Vector }
+
+func (k *kept) clone() object { return k }
+
+func (k *kept) encode(dst []byte) []byte { return k.Encode(dst, 0) }
+
+// A keeper holds one of its input's values: the first, until a later one beats it.
+type keeper struct {
+	place
+	typ   types.Type
+	beats func(candidate *types.Vector, i int, kept *types.Vector) bool
+}
+
+func (r *request) keep(kind string, beats func(*types.Vector, int, *types.Vector) bool) finisher {
+	at := r.state(kind, 0, func(at place) accumulator { return &keeper{at, r.argType(0), beats} })
+	return func(c *cells, out *types.Vector, _ *expr.Env) error {
+		for i := range c.entries {
+			if value := peek[kept](c, i, at); value != nil {
+				out.Set(i, &value.Vector, 0)
+			} else {
+				out.SetNull(i)
+			}
+		}
+		return nil
+	}
+}
+
+func (a *keeper) add(c *cells, args []*types.Vector) error {
+	for i, group := range c.groups {
+		if old := peek[kept](c, i, a.place); old != nil && !a.beats(args[0], i, &old.Vector) {
+			continue
+		}
+		value := &kept{types.Vector{Type: a.typ}}
+		value.Resize(1)
+		if value.Set(0, args[0], i); len(value.Strings) > 0 {
+			value.Strings[0] = strings.Clone(value.Strings[0])
+		}
+		c.objects.slot(group, a.object).value = value
+	}
+	return nil
+}
+
+func (a *keeper) merge(c, from *cells) {
+	for i, group := range c.groups {
+		value, old := peek[kept](from, i, a.place), peek[kept](c, i, a.place)
+		if value != nil && (old == nil || a.beats(&value.Vector, 0, &old.Vector)) {
+			c.objects.slot(group, a.object).value = value
+		}
+	}
+}
+
+func (a *keeper) decode(data []byte) (object, error) {
+	value := &kept{types.Vector{Type: a.typ}}
+	_, err := value.AppendEncoded(data)
+	return value, err
+}

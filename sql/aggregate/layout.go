@@ -1,0 +1,169 @@
+package aggregate
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weirdb/weir/sql/expr"
+	"github.com/weirdb/weir/sql/types"
+)
+
+// An accumulator maintains one state of each group. All zero words and a nil
+// object are its empty state.
+type accumulator interface {
+	// add folds row i of args into the group in c's cell i.
+	add(c *cells, args []*types.Vector) error
+	// merge folds each of from's states, which come later, into c's. It cannot fail.
+	merge(c, from *cells)
+}
+
+// An objectDecoder is an accumulator that keeps an object.
+type objectDecoder interface {
+	decode(data []byte) (object, error)
+}
+
+// A place is where a state lies: its first word in the entry, and its object slot.
+type place struct{ word, object int }
+
+type state struct {
+	kind string
+	at   place
+	accumulator
+}
+
+// An input is the rows and values that some states are fed. Rows in which an
+// argument is NULL are left out, unless takesNulls is set.
+type input struct {
+	filter     expr.Expr
+	args       []expr.Expr
+	order      []Order
+	distinct   bool
+	takesNulls bool
+	states     []state
+}
+
+func (in *input) sameRows(other *input) bool {
+	return in.distinct == other.distinct && in.takesNulls == other.takesNulls &&
+		expr.Equal(in.filter, other.filter) && slices.EqualFunc(in.args, other.args, expr.Equal) &&
+		slices.EqualFunc(in.order, other.order, func(a, b Order) bool {
+			return a.Descending == b.Descending && a.NullsFirst == b.NullsFirst && expr.Equal(a.Expr, b.Expr)
+		})
+}
+
+// A Layout says what each group of a Table holds. It is immutable.
+//
+// An entry is the packed key, the group's row count, and then the states in the
+// order in which the calls first ask for them. That order is stored.
+type Layout struct {
+	keys     []expr.Expr
+	shape    keyShape
+	inputs   []*input
+	words    int
+	decoders []objectDecoder // one for each object slot
+	rows     place
+	columns  []outputColumn
+	// ordered is set if a result shows the order in which rows arrive.
+	ordered bool
+}
+
+type outputColumn struct {
+	typ    types.Type
+	finish finisher // nil for a key that is read from its words
+}
+
+// NewLayout plans the groups of an aggregation. Its columns are the keys, then the calls.
+func NewLayout(keys []expr.Expr, calls []*Call) *Layout {
+	l := &Layout{keys: keys, shape: newKeyShape(expr.TypesOf(keys))}
+	l.words = l.shape.width
+	l.rows = (&request{layout: l}).count()
+	for _, key := range keys {
+		column := outputColumn{typ: key.Type()}
+		if key.Type().HasSpellings() {
+			column.finish = firstValue(&request{layout: l, input: input{args: []expr.Expr{key}}})
+		}
+		l.columns = append(l.columns, column)
+	}
+	for _, call := range calls {
+		r := &request{layout: l, call: call,
+			input: input{filter: call.Filter, args: call.Args, order: call.Order, distinct: call.Distinct}}
+		l.columns = append(l.columns, outputColumn{call.Type, call.function.build(r)})
+	}
+	return l
+}
+
+// Types returns the types of the columns: the keys, then the calls.
+func (l *Layout) Types() []types.Type {
+	list := make([]types.Type, len(l.columns))
+	for i, column := range l.columns {
+		list[i] = column.typ
+	}
+	return list
+}
+
+// KeyColumns returns how many of the columns are keys.
+func (l *Layout) KeyColumns() int { return len(l.keys) }
+
+// NeedsOrder reports whether rows must be folded, and tables merged, in their order of arrival.
+func (l *Layout) NeedsOrder() bool { return l.ordered }
+
+// Describe names each state and its place, so that stored groups are never read with another layout.
+func (l *Layout) Describe() []string {
+	description := []string{fmt.Sprintf("key: %d words", l.shape.width)}
+	for _, in := range l.inputs {
+		for _, s := range in.states {
+			description = append(description, fmt.Sprintf("%s: word %d, object %d", s.kind, s.at.word, s.at.object))
+		}
+	}
+	return description
+}
+
+// A request is how an aggregate asks a Layout for states over one input.
+type request struct {
+	layout *Layout
+	call   *Call
+	input  input
+}
+
+func (r *request) argType(i int) types.Type { return r.input.args[i].Type() }
+
+// over returns a request for the same rows with other arguments.
+func (r *request) over(args ...expr.Expr) *request {
+	other := *r
+	other.input.args = args
+	return &other
+}
+
+// inOrder notes that the result shows the order of r's rows. PostgreSQL sorts
+// them for DISTINCT, so they are sorted here too.
+func (r *request) inOrder() {
+	r.layout.ordered = true
+	if r.input.distinct {
+		r.input.order = slices.Clone(r.input.order)
+		for _, arg := range r.input.args {
+			r.input.order = append(r.input.order, Order{Expr: arg})
+		}
+	}
+}
+
+// state returns the place of the named state over r's input. The first request
+// for it sets aside its words, and an object slot if its accumulator decodes one.
+func (r *request) state(kind string, words int, create func(place) accumulator) place {
+	l := r.layout
+	i := slices.IndexFunc(l.inputs, r.input.sameRows)
+	if i < 0 {
+		in := r.input
+		i, l.inputs = len(l.inputs), append(l.inputs, &in)
+	}
+	in := l.inputs[i]
+	if known := slices.IndexFunc(in.states, func(s state) bool { return s.kind == kind }); known >= 0 {
+		return in.states[known].at
+	}
+	at := place{word: l.words, object: len(l.decoders)}
+	created := create(at)
+	l.words += words
+	if decoder, ok := created.(objectDecoder); ok {
+		l.decoders = append(l.decoders, decoder)
+	}
+	in.states = append(in.states, state{kind, at, created})
+	return at
+}

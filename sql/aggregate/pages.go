@@ -1,0 +1,87 @@
+package aggregate
+
+import (
+	"slices"
+	"unsafe"
+)
+
+const (
+	pageShift   = 8
+	pageEntries = 1 << pageShift
+	wordBytes   = 8
+)
+
+// An entry points at one group's words: its key, then its states. Keeping them
+// together makes a row cost one cache miss, however many aggregates it feeds.
+//
+// This file holds all of the package's pointer arithmetic. It is safe because
+// offsets come only from the Layout that sized the pages.
+type entry struct{ first *uint64 }
+
+func (e entry) word(offset int) *uint64 {
+	return (*uint64)(unsafe.Add(unsafe.Pointer(e.first), offset*wordBytes))
+}
+
+func (e entry) words(n int) []uint64 { return unsafe.Slice(e.first, n) }
+
+// pages is an array of entries with no pointers for the collector to scan.
+// Unused entries are zero, which is the empty state of every accumulator.
+type pages struct {
+	stride    int // words in an entry
+	directory []entry
+	sharing   sharing
+}
+
+func (p *pages) entry(group int32) entry {
+	return entry{p.directory[group>>pageShift].word(int(group&(pageEntries-1)) * p.stride)}
+}
+
+func (p *pages) page(number int) []uint64 { return p.directory[number].words(pageEntries * p.stride) }
+
+// reach makes sure that the entry of group, at most one past the last, exists.
+func (p *pages) reach(group int32) {
+	if int(group>>pageShift) == len(p.directory) {
+		p.directory = append(p.directory, entry{&make([]uint64, pageEntries*p.stride)[0]})
+	}
+}
+
+// own copies those pages of the given groups that a frozen table may be reading.
+func (p *pages) own(groups []int32) {
+	copyOnWrite(&p.sharing, &p.directory, groups, func(number int) entry {
+		return entry{&slices.Clone(p.page(number))[0]}
+	})
+}
+
+// clear zeroes the first n entries.
+func (p *pages) clear(n int) {
+	for number := 0; n > 0; number, n = number+1, n-pageEntries {
+		clear(p.page(number)[:min(n, pageEntries)*p.stride])
+	}
+}
+
+// sharing records which pages of a directory a frozen table may be reading:
+// those that existed at the last freeze and have not been copied since.
+type sharing struct {
+	frozenPages int
+	copied      map[int32]struct{}
+}
+
+func (s *sharing) freeze(pages int) { *s = sharing{frozenPages: pages} }
+
+func copyOnWrite[Page any](s *sharing, directory *[]Page, groups []int32, clone func(number int) Page) {
+	for _, group := range groups {
+		if len(s.copied) == s.frozenPages {
+			return
+		}
+		number := group >> pageShift
+		if _, done := s.copied[number]; done || int(number) >= s.frozenPages {
+			continue
+		}
+		if s.copied == nil {
+			s.copied = map[int32]struct{}{}
+			*directory = slices.Clone(*directory)
+		}
+		s.copied[number] = struct{}{}
+		(*directory)[number] = clone(int(number))
+	}
+}

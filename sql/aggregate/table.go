@@ -1,0 +1,153 @@
+package aggregate
+
+import (
+	"github.com/weirdb/weir/sql/expr"
+	"github.com/weirdb/weir/sql/types"
+)
+
+// A Table holds groups and their states. One goroutine at a time may use it;
+// any number may read a copy that Freeze returned.
+type Table struct {
+	Index
+	layout  *Layout
+	objects objectPages
+	// staged is what DISTINCT and ORDER BY inputs hold back, by input.
+	staged map[*input]*staging
+}
+
+// NewTable returns a table with no groups.
+func (l *Layout) NewTable() *Table {
+	return &Table{Index: makeIndex(l.shape, l.words-l.shape.width), layout: l, objects: objectPages{stride: len(l.decoders)}}
+}
+
+// Layout returns the layout that made t.
+func (t *Table) Layout() *Layout { return t.layout }
+
+// Size returns about how many bytes of memory t holds.
+func (t *Table) Size() int {
+	return t.Index.Size() + t.Len()*t.objects.stride*objectBytes
+}
+
+// Reset empties a table of which no frozen copy is in use, and keeps its memory.
+func (t *Table) Reset() {
+	t.Thaw()
+	t.objects.clear(t.Len())
+	t.Index.Reset()
+	t.staged = nil
+}
+
+// Freeze returns a read-only copy, in constant time. From then on t copies each
+// page before it first changes it.
+func (t *Table) Freeze() *Table {
+	t.slots.shared, t.long.slots.shared = true, true
+	t.pages.sharing.freeze(len(t.pages.directory))
+	t.objects.sharing.freeze(len(t.objects.directory))
+	frozen := *t
+	return &frozen
+}
+
+// Thaw declares that no frozen copy is in use, so that pages change in place again.
+func (t *Table) Thaw() {
+	t.pages.sharing, t.objects.sharing = sharing{}, sharing{}
+}
+
+// AddGroups adds n empty groups to a table whose layout has no keys.
+func (t *Table) AddGroups(n int) {
+	for range n {
+		t.addEntry()
+	}
+	t.objects.reach(t.Len())
+}
+
+// Rows returns how many rows a group has been given.
+func (t *Table) Rows(group int32) int64 {
+	return int64(*t.pages.entry(group).word(t.layout.rows.word))
+}
+
+// reading points c at the given groups.
+func (t *Table) reading(c *cells, groups []int32) {
+	c.groups, c.objects = groups, &t.objects
+	c.entries = types.Resized(c.entries, len(groups))
+	entries := c.entries[:len(groups)]
+	for i, group := range groups {
+		entries[i] = t.pages.entry(group)
+	}
+}
+
+// writing points c at the given groups, after copying any that a frozen table shares.
+func (t *Table) writing(c *cells, groups []int32) {
+	t.objects.reach(t.Len())
+	t.pages.own(groups)
+	t.objects.own(groups)
+	t.reading(c, groups)
+}
+
+// Read sets out to one column of the given groups. The columns are the keys, then the calls.
+func (t *Table) Read(groups []int32, column int, out *types.Vector, env *expr.Env) error {
+	if err := t.addOrdered(env); err != nil {
+		return err
+	}
+	p := getProbe()
+	defer p.release()
+	t.reading(&p.source, groups)
+	finish := t.layout.columns[column].finish
+	if finish == nil {
+		t.unpack(t.shape.columns[column], p.source.entries, out)
+		return nil
+	}
+	out.Resize(len(groups))
+	return finish(&p.source, out, env)
+}
+
+// Match returns t's group for each of the groups from in src, a table of the
+// same layout. A key that t lacks is added with empty states if add is set, and
+// otherwise gives -1. It reuses groups.
+func (t *Table) Match(src *Table, from []int32, groups []int32, add bool) []int32 {
+	groups = types.Resized(groups, len(from))
+	p := getProbe()
+	defer p.release()
+	src.reading(&p.source, from)
+	t.copyKeys(p, &src.Index, p.source.entries, add)
+	t.locate(p, groups, add)
+	if add {
+		t.objects.reach(t.Len())
+	}
+	return groups
+}
+
+// MergeGroups folds each group from[i] of src into groups[i] of t.
+func (t *Table) MergeGroups(groups []int32, src *Table, from []int32) {
+	p := getProbe()
+	defer p.release()
+	t.writing(&p.target, groups)
+	src.reading(&p.source, from)
+	for _, in := range t.layout.inputs {
+		for _, s := range in.states {
+			s.merge(&p.target, &p.source)
+		}
+	}
+}
+
+// Merge folds all of src, whose rows come later, into t. If changed is not nil,
+// it is told the groups of t that change, a batch at a time.
+func (t *Table) Merge(src *Table, changed func(groups []int32)) {
+	p := getProbe()
+	defer p.release()
+	for first := 0; first < src.Len(); first += types.BatchRows {
+		p.from = Span(p.from, first, min(first+types.BatchRows, src.Len()))
+		p.groups = t.Match(src, p.from, p.groups, true)
+		t.MergeGroups(p.groups, src, p.from)
+		if changed != nil {
+			changed(p.groups)
+		}
+	}
+}
+
+// Span returns the numbers from first up to end, reusing groups.
+func Span(groups []int32, first, end int) []int32 {
+	groups = types.Resized(groups, end-first)
+	for i := range groups {
+		groups[i] = int32(first + i)
+	}
+	return groups
+}
