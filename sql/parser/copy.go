@@ -80,7 +80,7 @@ func (p *parser) option() ast.Option {
 	case p.accept("*"):
 		option.Star = true
 	case p.at("("):
-		option.List = parenthesizedList(p, p.optionValue)
+		option.List = parenthesizedList(p, p.wordOrString)
 	case p.accept("default"):
 		option.Value, option.HasValue = "default", true
 	default:

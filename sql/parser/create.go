@@ -226,7 +226,7 @@ func (p *parser) indexElement() ast.IndexElement {
 		element.Column = p.name()
 	}
 	p.refuse("COLLATE in an index", "collate")
-	if p.token().isName() && !p.at("nulls") {
+	if p.token().isName() && !p.at("nulls", "first") && !p.at("nulls", "last") {
 		panic(p.unsupported("an operator class"))
 	}
 	if p.at("using") {

@@ -12,7 +12,8 @@
 //     syntax. lower.go explains the lowered text, and the rules are the tables
 //     in operators.go and operands.go. A token that no rule allows is a syntax
 //     error there and then, so errors point at what the user wrote.
-//  4. TiDB parses the lowered text, and convert.go turns its tree into ours.
+//  4. TiDB parses the lowered text, and convert.go and convert_query.go turn
+//     its tree into ours.
 //
 // The rows of an INSERT that holds only literals take a short cut, literals.go.
 //

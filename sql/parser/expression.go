@@ -116,7 +116,7 @@ func (p *parser) operators(c *chain) bool {
 		if p.at("escape") && p.escape(c) {
 			return true
 		}
-		rule := p.operatorRule(c.dialect)
+		rule := p.operatorRule(c)
 		if rule == nil {
 			return false
 		}

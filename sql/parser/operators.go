@@ -91,7 +91,7 @@ func init() {
 }
 
 // operatorRule returns the rule for the operator that comes next, or nil.
-func (p *parser) operatorRule(dialect dialect) *operatorRule {
+func (p *parser) operatorRule(c *chain) *operatorRule {
 	t := p.token()
 	if t.kind == operatorToken {
 		return otherOperator
@@ -104,14 +104,22 @@ func (p *parser) operatorRule(dialect dialect) *operatorRule {
 	}
 	rule := operatorRules[key]
 	switch {
-	case rule == nil, dialect == basicOperators && !rule.basic:
+	case rule == nil, c.dialect == basicOperators && !rule.basic:
 		return nil
-	case dialect == beforeLabel && t.kind == wordToken && !t.needsAs && endsTarget(p.peek(1)):
+	case c.dialect == beforeLabel && p.atLabel(c, rule):
 		return nil
-	case dialect == beforeSimilar && t.key == "similar" && p.peek(1).key != "to":
+	case c.dialect == beforeSimilar && t.key == "similar" && p.peek(1).key != "to":
 		return nil
 	}
 	return rule
+}
+
+// atLabel reports whether the keyword of rule is a column's name, as in
+// `SELECT 1 AND`. It is not if the operator would take only a part of the chain.
+func (p *parser) atLabel(c *chain, rule *operatorRule) bool {
+	t := p.token()
+	return t.kind == wordToken && !t.needsAs && endsTarget(p.peek(1)) &&
+		(len(p.pending) == c.base || p.pending[c.base].precedence >= rule.precedence)
 }
 
 // operatorName reads an operator, or OPERATOR(schema.operator).

@@ -193,8 +193,10 @@ func (p *parser) direction() (descending, nullsFirst bool) {
 type queryTail struct {
 	orderBy       []ast.Order
 	limit, offset ast.Expr
-	ties          ast.Pos // Where WITH TIES is, or 0.
 	locking       []ast.Lock
+
+	limitPos, offsetPos ast.Pos
+	tiesPos             ast.Pos // Zero without WITH TIES.
 }
 
 // queryTail emits order by `k`, items. MySQL takes only numbers for LIMIT and
@@ -248,16 +250,19 @@ func (p *parser) locking() (locks []ast.Lock) {
 }
 
 func (p *parser) offsetClause(tail *queryTail) bool {
-	if !p.passIf("offset", ",") {
+	if !p.at("offset") {
 		return false
 	}
+	tail.offsetPos = p.pos()
+	p.pass("offset", ",")
 	p.carry(p.expression, func(e ast.Expr) { tail.offset = e })
 	p.acceptAny("row", "rows")
 	return true
 }
 
 func (p *parser) limitClause(tail *queryTail) {
-	switch pos := p.pos(); {
+	tail.limitPos = p.pos()
+	switch pos := tail.limitPos; {
 	case p.accept("limit", "all"):
 	case p.passIf("limit", ","):
 		p.carry(p.expression, func(e ast.Expr) { tail.limit = e })
@@ -273,7 +278,7 @@ func (p *parser) limitClause(tail *queryTail) {
 		}
 		p.expectAny("row", "rows")
 		if pos := p.pos(); p.acceptPhrase("with", "ties") {
-			tail.ties = pos
+			tail.tiesPos = pos
 		} else {
 			p.expect("only")
 		}

@@ -61,7 +61,7 @@ func (p *parser) timeZone() []string {
 	if p.acceptAny("default", "local") {
 		return nil
 	}
-	if p.at("interval") {
+	if p.at("interval") && p.atTypedLiteral() {
 		// The setting takes an interval in this spelling.
 		offset := p.typedLiteral().(*ast.Cast)
 		text := offset.Arg.(*ast.Literal).Text
