@@ -26,6 +26,17 @@ const (
 	// MaxIndexColumns bounds the columns of an index, as in PostgreSQL. Past it: 54011.
 	MaxIndexColumns = 32
 
+	// MaxGroupingSets bounds the sets of one GROUP BY, as in PostgreSQL. Past it: 54001.
+	MaxGroupingSets = 4096
+
+	// MaxPlanColumns bounds the columns of all the steps of a plan, which views
+	// that read other views twice can double at each level. Past it: 54001.
+	MaxPlanColumns = 1 << 20
+
+	// MaxOperatorBytes bounds the rows that one step of a query, such as a sort
+	// or a hash table, holds in memory. Past it: 53200.
+	MaxOperatorBytes = 2 << 30
+
 	// MaxParameters is the most that a Bind message can carry. Past it: 42P02.
 	MaxParameters = 65535
 

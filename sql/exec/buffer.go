@@ -1,0 +1,191 @@
+package exec
+
+import (
+	"github.com/weirdb/weir/sql/expr"
+	"github.com/weirdb/weir/sql/plan"
+	"github.com/weirdb/weir/sql/types"
+)
+
+// valueBytes is about what a vector needs for one value, apart from its text.
+const valueBytes = 16
+
+// A buffer holds any number of rows, and counts their memory.
+type buffer struct {
+	types.Batch
+	run    *run
+	bytes  int
+	cursor cursor
+}
+
+func (c *compiler) newBuffer(vars []plan.Var) *buffer {
+	return &buffer{Batch: *newBatch(vars), run: c.run}
+}
+
+func newBatch(vars []plan.Var) *types.Batch { return types.NewBatch(plan.TypesOf(vars)...) }
+
+func (b *buffer) reset() {
+	b.Reset()
+	b.bytes, b.cursor.at = 0, 0
+}
+
+func (b *buffer) add(batch *types.Batch) error {
+	b.bytes += batch.Len * valueBytes * max(1, len(batch.Columns))
+	for _, column := range batch.Columns {
+		for _, text := range column.Strings {
+			b.bytes += len(text)
+		}
+	}
+	b.AppendRange(batch, 0, batch.Len)
+	return b.run.hold(b.bytes)
+}
+
+// load makes b all the rows of input.
+func (b *buffer) load(input operator) error {
+	b.reset()
+	return drain(input, b.add)
+}
+
+// read returns the next batch of b's rows, or nil.
+func (b *buffer) read() *types.Batch { return b.cursor.next(&b.Batch) }
+
+// A cursor reads a large batch in pieces, without copying.
+type cursor struct {
+	at   int
+	view view
+}
+
+func (c *cursor) next(rows *types.Batch) *types.Batch {
+	first := c.at
+	if first >= rows.Len {
+		return nil
+	}
+	c.at = min(first+types.BatchRows, rows.Len)
+	return c.view.of(rows, first, c.at)
+}
+
+// A view is a batch that shares a range of another's rows.
+type view struct{ batch *types.Batch }
+
+func (v *view) of(rows *types.Batch, first, end int) *types.Batch {
+	if v.batch == nil {
+		v.batch = types.NewBatch(rows.Types()...)
+	}
+	v.batch.Len = end - first
+	for i, from := range rows.Columns {
+		*v.batch.Columns[i] = types.Vector{
+			Type: from.Type, Nulls: part(from.Nulls, first, end),
+			Ints: part(from.Ints, first, end), Floats: part(from.Floats, first, end), Strings: part(from.Strings, first, end),
+			Decimals: part(from.Decimals, first, end), Spans: part(from.Spans, first, end),
+		}
+	}
+	return v.batch
+}
+
+func part[T any](values []T, first, end int) []T {
+	if len(values) == 0 {
+		return nil
+	}
+	return values[first:end:end]
+}
+
+// A picker takes some columns of a batch, in an order of its own.
+type picker struct {
+	from   []int
+	shared types.Batch
+	copied *types.Batch
+}
+
+func newPicker(layout, wanted []plan.Var) *picker {
+	p := &picker{from: make([]int, len(wanted)), shared: types.Batch{Columns: make([]*types.Vector, len(wanted))}}
+	for i, v := range wanted {
+		p.from[i] = plan.Position(layout, v.ID)
+	}
+	return p
+}
+
+// all returns the picked columns, sharing their vectors.
+func (p *picker) all(batch *types.Batch) *types.Batch {
+	p.shared.Len = batch.Len
+	for i, from := range p.from {
+		p.shared.Columns[i] = batch.Columns[from]
+	}
+	return &p.shared
+}
+
+// subset returns the picked columns of some rows, which are ascending and distinct.
+func (p *picker) subset(batch *types.Batch, rows []int32) *types.Batch {
+	if len(rows) == batch.Len {
+		return p.all(batch)
+	}
+	return p.gather(batch, rows)
+}
+
+// gather returns a copy of the picked columns of the given rows.
+func (p *picker) gather(batch *types.Batch, rows []int32) *types.Batch {
+	picked := p.all(batch)
+	if p.copied == nil {
+		p.copied = types.NewBatch(picked.Types()...)
+	}
+	p.copied.Gather(picked, rows)
+	return p.copied
+}
+
+// An exprList computes several expressions into a batch.
+type exprList struct {
+	evaluators []expr.Evaluator
+	out        types.Batch
+}
+
+func (c *compiler) exprList(list []expr.Expr, layout []plan.Var) *exprList {
+	return newExprList(c.resolveAll(list, layout), c.run.env)
+}
+
+func newExprList(resolved []expr.Expr, env *expr.Env) *exprList {
+	return &exprList{evaluators: expr.CompileAll(resolved, env), out: types.Batch{Columns: make([]*types.Vector, len(resolved))}}
+}
+
+func (l *exprList) eval(batch *types.Batch) (*types.Batch, error) {
+	l.out.Len = batch.Len
+	return &l.out, expr.EvalAll(l.evaluators, batch, l.out.Columns)
+}
+
+// hasNull reports whether any column of a row is NULL.
+func hasNull(batch *types.Batch, row int) bool {
+	for _, column := range batch.Columns {
+		if column.IsNull(row) {
+			return true
+		}
+	}
+	return false
+}
+
+// filled returns n copies of value, reusing values.
+func filled[T any](values []T, n int, value T) []T {
+	values = types.Resized(values, n)
+	for i := range values {
+		values[i] = value
+	}
+	return values
+}
+
+// absent stands for a row of NULLs in a list of rows.
+const absent = -1
+
+// gatherPadded is Vector.Gather for rows of which some may be absent.
+func gatherPadded(out, from *types.Vector, rows []int32) {
+	out.Resize(len(rows))
+	for i, row := range rows {
+		if row == absent {
+			out.SetNull(i)
+		} else {
+			out.Set(i, from, int(row))
+		}
+	}
+}
+
+// appendNulls appends n NULLs.
+func appendNulls(out *types.Vector, n int) {
+	for range n {
+		out.AppendNull()
+	}
+}
