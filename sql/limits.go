@@ -15,7 +15,7 @@ const (
 
 	// MaxStatementTokens bounds the memory that parsing a statement takes. The
 	// rows of an INSERT of plain literals do not count. Past it: 54000.
-	MaxStatementTokens = 1 << 22
+	MaxStatementTokens = 1 << 21
 
 	// MaxColumns bounds the columns of a relation, as in PostgreSQL. Past it: 54011.
 	MaxColumns = 1600

@@ -80,7 +80,7 @@ func (p *parser) option() ast.Option {
 	case p.accept("*"):
 		option.Star = true
 	case p.at("("):
-		option.List = parenthesizedList(p, p.wordOrString)
+		option.List = parenthesizedList(p, p.optionWord)
 	case p.accept("default"):
 		option.Value, option.HasValue = "default", true
 	default:
@@ -91,11 +91,15 @@ func (p *parser) option() ast.Option {
 
 // optionValue reads a word, a string or a number.
 func (p *parser) optionValue() string {
-	switch {
-	case p.atAny("true", "false", "on"):
-		return p.advance().key
-	case p.atNumber():
+	if p.atNumber() {
 		return p.signedNumber()
+	}
+	return p.optionWord()
+}
+
+func (p *parser) optionWord() string {
+	if p.atAny("true", "false", "on") {
+		return p.advance().key
 	}
 	return p.wordOrString()
 }

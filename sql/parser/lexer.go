@@ -42,6 +42,11 @@ type token struct {
 
 func (t *token) pos() ast.Pos { return ast.Pos(t.start + 1) }
 
+// isOperator tells operators from punctuation, which has no text.
+func (t *token) isOperator() bool {
+	return t.kind == operatorToken || t.kind == symbolToken && t.text != ""
+}
+
 // A lexer reads the tokens of PostgreSQL with standard_conforming_strings on.
 type lexer struct {
 	source string
@@ -273,8 +278,10 @@ func (l *lexer) operator(t *token) {
 	switch name {
 	case "!=":
 		t.kind, t.key, t.text = symbolToken, "<>", "<>"
-	case "+", "-", "*", "/", "%", "^", "<", ">", "=", "<=", ">=", "<>", "=>":
+	case "+", "-", "*", "/", "%", "^", "<", ">", "=", "<=", ">=", "<>":
 		t.kind, t.key, t.text = symbolToken, name, name
+	case "=>":
+		t.kind, t.key = symbolToken, name
 	default:
 		t.kind, t.text = operatorToken, name
 	}

@@ -133,8 +133,7 @@ func (p *parser) operatorName() string {
 			panic(errorAt(schema.Pos, sql.FeatureNotSupported, "an operator outside pg_catalog is not supported"))
 		}
 	}
-	t := p.token()
-	name := p.wordIf(t.kind == operatorToken || t.kind == symbolToken && t.text != "" && t.key != "=>")
+	name := p.wordIf(p.token().isOperator())
 	p.expect(")")
 	return name
 }

@@ -86,6 +86,16 @@ func TestLongListsStayFlat(t *testing.T) {
 	}
 }
 
+func TestTokenLimit(t *testing.T) {
+	rows := strings.Repeat("(1),", sql.MaxStatementTokens/4) + "(1)"
+	if _, err := Parse("values " + rows); err == nil || sql.AsError(err).Code != sql.ProgramLimitExceeded {
+		t.Errorf("got %v", err)
+	}
+	if got := mustParse(t, "insert into t values "+rows).(*ast.Insert).Literals.Len(); got != sql.MaxStatementTokens/4+1 {
+		t.Errorf("got %d rows of literals", got)
+	}
+}
+
 func TestLongChainsKeepTheirGrouping(t *testing.T) {
 	for n := maxChainTerms - 2; n < maxChainTerms+3; n++ {
 		conjunction := strings.Repeat("a and ", n) + "b"

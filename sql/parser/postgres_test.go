@@ -124,8 +124,9 @@ func (m *mutator) next() string {
 	return strings.Join(tokens, " ")
 }
 
-// With -postgres this expects the same verdict, valid or not. It only logs a
-// difference in the token blamed: some lookahead here is longer than yacc's.
+// With -postgres this expects a statement that PostgreSQL's grammar refuses to
+// be refused. Other differences are only logged: the token blamed may be a
+// neighbour, and some mistakes that PostgreSQL finds later are syntax errors here.
 func TestDamagedStatements(t *testing.T) {
 	m := newMutator(t, *randomSeed, "expressions", "queries", "changes", "definitions", "session")
 	var conn *pgconn.PgConn
@@ -138,7 +139,7 @@ func TestDamagedStatements(t *testing.T) {
 		if got := verdict(input); conn != nil && comparesWithPostgres(input, got) {
 			if want := postgresVerdict(t, conn, input); got != want {
 				t.Logf("%s\n got: %s\nwant: %s", input, got, want)
-				if got == valid || want == valid {
+				if got == valid {
 					t.Fail()
 				}
 			}

@@ -176,7 +176,7 @@ func (p *parser) orderItems(items *[]ast.Order) {
 
 func (p *parser) direction() (descending, nullsFirst bool) {
 	if p.accept("using") {
-		if t := p.token(); t.kind == operatorToken || t.key == "operator" {
+		if t := p.token(); (t.isOperator() || t.key == "operator") && !p.atAny("<", ">") {
 			panic(p.unsupported("ORDER BY .. USING an operator other than < and >"))
 		}
 		descending = p.expectAny("<", ">") == ">"

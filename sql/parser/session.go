@@ -115,7 +115,7 @@ func (p *parser) notify() ast.Statement {
 func (p *parser) explain() ast.Statement {
 	node := &ast.Explain{}
 	if p.at("(") && !p.opensQuery(0) {
-		node.Options = parenthesizedList(p, p.option)
+		node.Options = parenthesizedList(p, p.explainOption)
 	} else {
 		if p.atAny("analyze", "analyse") {
 			node.Options = append(node.Options, ast.Option{Pos: p.advance().pos(), Name: "analyze"})
@@ -124,13 +124,20 @@ func (p *parser) explain() ast.Statement {
 			node.Options = append(node.Options, ast.Option{Pos: p.advance().pos(), Name: "verbose"})
 		}
 	}
-	for i, option := range node.Options {
-		if option.Name == "analyse" {
-			node.Options[i].Name = "analyze"
-		}
-	}
 	node.Statement = p.located(p.explainable)
 	return node
+}
+
+func (p *parser) explainOption() ast.Option {
+	analyze := p.atAny("analyze", "analyse")
+	if !analyze && !p.token().isUnreserved() {
+		panic(p.syntaxError())
+	}
+	option := p.option()
+	if analyze {
+		option.Name = "analyze"
+	}
+	return option
 }
 
 func (p *parser) explainable() ast.Statement {

@@ -70,10 +70,19 @@ func (p *parser) timeZone() []string {
 		}
 		return []string{"INTERVAL '" + text + "'"}
 	}
+	if p.token().category != 0 {
+		panic(p.syntaxError())
+	}
 	return []string{p.optionValue()}
 }
 
-func (p *parser) dottedSetting() string { return strings.ToLower(strings.Join(p.dottedName(), ".")) }
+func (p *parser) dottedSetting() string {
+	parts := []string{p.name()}
+	for p.accept(".") {
+		parts = append(parts, p.name())
+	}
+	return strings.ToLower(strings.Join(parts, "."))
+}
 
 // settingName reads what SHOW and RESET name.
 func (p *parser) settingName() string {
