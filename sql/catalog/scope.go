@@ -11,8 +11,8 @@ import (
 type Scope struct {
 	Catalog *Catalog
 	path    []string
-	// bindings are what a stored scope replays, or a recording one collects.
-	bindings          []Binding
+	// source is what a stored scope replays, or a recording one collects.
+	source            Source
 	stored, recording bool
 }
 
@@ -22,7 +22,7 @@ func (c *Catalog) Scope(searchPath []string) *Scope { return &Scope{Catalog: c, 
 
 // StoredScope resolves names as they were when source was written.
 func (c *Catalog) StoredScope(source *Source) *Scope {
-	return &Scope{Catalog: c, bindings: source.Bindings, stored: true}
+	return &Scope{Catalog: c, source: *source, stored: true}
 }
 
 // RecordingScope is like Scope, and remembers what it resolves for Source.
@@ -32,8 +32,10 @@ func (c *Catalog) RecordingScope(searchPath []string) *Scope {
 
 // Source returns text, which has been bound through this recording scope, in
 // the form that is stored.
-func (s *Scope) Source(text, zone string) *Source {
-	return &Source{SQL: text, Bindings: s.bindings, Zone: zone}
+func (s *Scope) Source(text, zone string, now int64) *Source {
+	source := s.source
+	source.SQL, source.Zone, source.Now = text, zone, now
+	return &source
 }
 
 // A Reference is a relation as some SQL text sees it.
@@ -83,8 +85,8 @@ func (s *Scope) Resolve(schema, name string) (*Reference, error) {
 func (s *Scope) Self(relation *Relation) *Reference { return s.reference("", "", relation) }
 
 func (s *Scope) binding(schema, name string) *Binding {
-	for i := range s.bindings {
-		if binding := &s.bindings[i]; binding.Schema == schema && binding.Name == name {
+	for i := range s.source.Bindings {
+		if binding := &s.source.Bindings[i]; binding.Schema == schema && binding.Name == name {
 			return binding
 		}
 	}
@@ -117,7 +119,7 @@ func (s *Scope) record(schema, name string, relation *Relation) *Binding {
 	for _, column := range relation.Columns {
 		binding.Columns = append(binding.Columns, BoundColumn{ID: column.ID, Name: column.Name})
 	}
-	s.bindings = append(s.bindings, binding)
+	s.source.Bindings = append(s.source.Bindings, binding)
 	return &binding
 }
 

@@ -10,8 +10,18 @@ import "slices"
 type Source struct {
 	SQL      string    `json:"sql"`
 	Bindings []Binding `json:"bindings,omitempty"`
-	// Zone is the time zone in which the text's literals were read.
+	// Literals are the regclass literals, such as that in nextval('s').
+	Literals []Literal `json:"literals,omitempty"`
+	// Zone is the time zone in which the text's literals were read, and Now the
+	// timestamptz that 'now' stood for.
 	Zone string `json:"zone,omitempty"`
+	Now  int64  `json:"now,omitempty"`
+}
+
+// A Literal ties the text of a regclass literal to a relation or an index.
+type Literal struct {
+	Text string `json:"text"`
+	ID   ID     `json:"id"`
 }
 
 // A Binding ties a name, as written, to a relation. The relation that a CHECK
