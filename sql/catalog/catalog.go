@@ -66,8 +66,10 @@ type Catalog struct {
 	objects  []Object     // by ID
 	names    []*nameEntry // by space, then name
 
-	viewsOnce sync.Once
-	views     map[ID][]*Relation
+	// These are computed when first asked for.
+	viewsOnce, holdersOnce sync.Once
+	holders                map[ID]*Relation
+	views                  map[ID][]*Relation
 }
 
 // counters outlive the objects that drew from them.
@@ -203,7 +205,7 @@ func (c *Catalog) Named(schema ID, name string) (*Relation, *Index) {
 
 // Index returns the index with this ID and its relation, or nils.
 func (c *Catalog) Index(id ID) (*Relation, *Index) {
-	for relation := range c.Relations() {
+	if relation := c.Holder(id); relation != nil {
 		for _, index := range relation.Indexes {
 			if index.ID == id {
 				return relation, index
@@ -211,6 +213,26 @@ func (c *Catalog) Index(id ID) (*Relation, *Index) {
 		}
 	}
 	return nil, nil
+}
+
+// Holder returns the relation that has the index or constraint with this ID, or nil.
+func (c *Catalog) Holder(part ID) *Relation {
+	c.holdersOnce.Do(func() {
+		c.holders = map[ID]*Relation{}
+		for relation := range c.Relations() {
+			for i := range relation.Columns {
+				c.holders[relation.Columns[i].NotNullID] = relation
+			}
+			for _, check := range relation.Checks {
+				c.holders[check.ID] = relation
+			}
+			for _, index := range relation.Indexes {
+				c.holders[index.ID], c.holders[index.Constraint] = relation, relation
+			}
+		}
+		delete(c.holders, 0)
+	})
+	return c.holders[part]
 }
 
 // ViewsOn returns the materialized views that fold a stream's rows, oldest first.
