@@ -1,0 +1,204 @@
+package table
+
+import (
+	"bytes"
+	"sync"
+
+	"github.com/weirdb/weir/sql/exec"
+	"github.com/weirdb/weir/sql/types"
+	"github.com/weirdb/weir/storage"
+)
+
+// batchBytes ends a batch of wide rows early.
+const batchBytes = 8 << 20
+
+// Scan reads a table as reader shows it.
+func (s *Store) Scan(reader storage.Reader, scan exec.Scan) (exec.Rows, error) {
+	whole := scan.Keys == nil && scan.Low.Value == nil && scan.High.Value == nil && !isSecondary(scan.Index)
+	if !whole || scan.RowIDs {
+		return newScanner(reader, scan), nil
+	}
+	h, err := readHeader(reader, scan.Relation)
+	if err != nil {
+		return nil, err
+	}
+	return s.cache.scan(reader, scan, h), nil
+}
+
+// A scanner decodes the rows in a series of key ranges, one for each probe.
+type scanner struct {
+	scan  exec.Scan
+	batch types.Batch
+	size  int
+
+	// next is the probe after the one being read.
+	next, probes int
+	// single is set if a probe names at most one key.
+	single bool
+
+	// entries are what the ranges refer to. They lead to rows if they are
+	// those of a secondary index.
+	entries, rows probe
+	iterator      storage.Iterator
+	inRange       bool
+	low, high     []byte
+	rowKey        []byte
+}
+
+// Scanners are recycled so that a lookup by key allocates next to nothing.
+var scanners = sync.Pool{New: func() any { return new(scanner) }}
+
+func newScanner(reader storage.Reader, scan exec.Scan) *scanner {
+	s := scanners.Get().(*scanner)
+	s.scan, s.next, s.probes, s.single, s.inRange = scan, 0, 1, false, false
+	if scan.Keys != nil {
+		s.probes = scan.Keys.Len
+		s.single = scan.Index.Unique && len(scan.Keys.Columns) == len(scan.Index.Columns)
+	}
+	s.entries.reader, s.entries.prefix = reader, keyPrefix(s.entries.prefix[:0], scan.Relation, scan.Index)
+	s.rows.reader, s.rows.prefix = reader, keyPrefix(s.rows.prefix[:0], scan.Relation, nil)
+
+	s.batch.Columns = s.batch.Columns[:0]
+	for _, position := range scan.Columns {
+		s.addColumn(scan.Relation.Columns[position].Type)
+	}
+	if scan.RowIDs {
+		s.addColumn(types.Bytea.Type())
+	}
+	return s
+}
+
+// addColumn widens the batch, with the vector that was there before if it fits.
+func (s *scanner) addColumn(t types.Type) {
+	i := len(s.batch.Columns)
+	s.batch.Columns = types.Resized(s.batch.Columns, i+1)
+	if old := s.batch.Columns[i]; old == nil || old.Type != t {
+		s.batch.Columns[i] = types.NewVector(t)
+	}
+}
+
+// Next implements exec.Rows.
+func (s *scanner) Next() (*types.Batch, error) {
+	s.batch.Reset()
+	s.size = 0
+	for s.batch.Len < types.BatchRows && s.size < batchBytes && (s.inRange || s.next < s.probes) {
+		if err := s.step(); err != nil {
+			return nil, err
+		}
+	}
+	if s.batch.Len == 0 {
+		return nil, nil
+	}
+	return &s.batch, nil
+}
+
+// step moves to the next entry, or to the next probe, and reads what is there.
+func (s *scanner) step() error {
+	switch {
+	case s.inRange:
+		s.inRange = s.iterator.Next()
+	case s.single:
+		s.low = s.probeKey(s.low)
+		s.next++
+		value, found, err := s.entries.get(s.low)
+		if !found || err != nil {
+			return err
+		}
+		return s.read(s.low, value)
+	default:
+		s.seek()
+	}
+	if !s.inRange {
+		return s.iterator.Err()
+	}
+	key := s.iterator.Key()
+	if s.probes > 1 && bytes.Compare(key, s.high) >= 0 {
+		s.inRange = false
+		return nil
+	}
+	return s.read(key, s.iterator.Value())
+}
+
+// seek moves to the start of the next probe's range.
+func (s *scanner) seek() {
+	s.setRange()
+	s.next++
+	switch {
+	case s.iterator != nil:
+	case s.probes > 1:
+		s.iterator = s.entries.iterate()
+	default:
+		s.iterator = s.entries.reader.Iterate(s.low, s.high)
+	}
+	s.inRange = s.iterator.SeekGE(s.low)
+}
+
+// probeKey overwrites dst with what the next probe's entries start with.
+func (s *scanner) probeKey(dst []byte) []byte {
+	dst = append(dst[:0], s.entries.prefix...)
+	if s.scan.Keys != nil {
+		for _, column := range s.scan.Keys.Columns {
+			dst = column.Key(dst, s.next)
+		}
+	}
+	return dst
+}
+
+// setRange makes the next probe's entries those from low up to high.
+func (s *scanner) setRange() {
+	low, high := s.scan.Low, s.scan.High
+	s.low = s.probeKey(s.low)
+	s.high = append(s.high[:0], s.low...)
+	if low.Value != nil {
+		if s.low = low.Value.Key(s.low, 0); !low.Inclusive {
+			s.low = successor(s.low)
+		}
+	}
+	switch {
+	case high.Value != nil:
+		if s.high = high.Value.Key(s.high, 0); high.Inclusive {
+			s.high = successor(s.high)
+		}
+	case low.Value != nil:
+		// NULLs sort last, and are in no range.
+		null := types.Vector{Type: low.Value.Type}
+		null.AppendNull()
+		s.high = null.Key(s.high, 0)
+	default:
+		s.high = successor(s.high)
+	}
+	if bytes.Compare(s.low, s.high) > 0 {
+		s.low = append(s.low[:0], s.high...)
+	}
+}
+
+// read appends the row that an entry stands for.
+func (s *scanner) read(key, value []byte) error {
+	if isSecondary(s.scan.Index) {
+		s.rowKey = append(append(s.rowKey[:0], s.rows.prefix...), value...)
+		row, found, err := s.rows.get(s.rowKey)
+		if err != nil {
+			return err
+		}
+		if !found {
+			return damaged(s.scan.Relation)
+		}
+		key, value = s.rowKey, row
+	}
+	if s.scan.RowIDs {
+		s.batch.Columns[len(s.scan.Columns)].AppendString(string(key[len(s.rows.prefix):]))
+	}
+	s.size += len(value)
+	return decodeRow(&s.batch, s.scan.Relation, s.scan.Columns, value)
+}
+
+// Close implements exec.Rows.
+func (s *scanner) Close() {
+	if s.iterator != nil {
+		s.iterator.Close()
+	}
+	s.entries.release()
+	s.rows.release()
+	s.scan, s.iterator, s.entries.reader, s.rows.reader = exec.Scan{}, nil, nil, nil
+	scanners.Put(s)
+}
