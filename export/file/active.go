@@ -1,0 +1,147 @@
+package file
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/weirdb/weir/storage"
+)
+
+const tailBytes = 256
+
+// create starts an active file at the next row.
+func (t *fileTarget) create() error {
+	active, finished := t.paths(t.row + 1)
+	if err := t.Check(); err != nil {
+		return err
+	}
+	if err := errors.Join(t.claim(active), t.claim(finished)); err != nil {
+		return err
+	}
+	t.state.Active = part{First: t.row + 1, Last: t.row, Created: t.Now().UnixMicro()}
+	t.save(t.cursor())
+	return t.openActive()
+}
+
+func (t *fileTarget) openActive() error {
+	path, _ := t.paths(t.state.Active.First)
+	file, err := t.FS.OpenReadWrite(path, vfs.WriteCategoryUnspecified)
+	if err != nil {
+		return err
+	}
+	t.file, t.length = file, t.state.Active.Length
+	// A new file can vanish in a crash until its folder is synced.
+	return storage.SyncDir(t.FS, t.Dir)
+}
+
+// resume opens the file that the cursor names, cut back to the cursor.
+func (t *fileTarget) resume() error {
+	active := t.state.Active
+	if active.First == 0 {
+		return nil
+	}
+	path, _ := t.paths(active.First)
+	if active.Length == 0 {
+		if err := t.FS.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		t.state.Active = part{}
+		return storage.SyncDir(t.FS, t.Dir)
+	}
+	intact, err := t.restore(active)
+	switch {
+	case err != nil:
+		return err
+	case !intact:
+		t.Logger.Warn("an active export file is gone or altered; the next rows go to a new one", "file", path)
+	case active.Last == t.row:
+		return t.openActive()
+	}
+	t.closeActive()
+	return nil
+}
+
+// restore cuts a file back to its durable content, unless it is gone or no longer holds that.
+func (t *fileTarget) restore(p part) (intact bool, err error) {
+	path, _ := t.paths(p.First)
+	info, err := t.FS.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && (info.IsDir() || info.Size() < p.Length) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	file, err := t.FS.OpenReadWrite(path, vfs.WriteCategoryUnspecified)
+	if err != nil {
+		return false, err
+	}
+	defer file.Close()
+	if tail, err := tailSum(file, p.Length); err != nil || tail != p.Tail {
+		return false, err
+	}
+	// Even with nothing to cut, this sets the modification time that Expire goes by.
+	return true, t.cut(file, p.Length)
+}
+
+func (t *fileTarget) cut(file vfs.File, length int64) error {
+	if err := t.FS.Truncate(file, length); err != nil {
+		return err
+	}
+	return file.Sync()
+}
+
+func tailSum(file vfs.File, length int64) (uint32, error) {
+	tail := make([]byte, min(length, tailBytes))
+	_, err := file.ReadAt(tail, length-int64(len(tail)))
+	return crc32.ChecksumIEEE(tail), err
+}
+
+// append writes the bytes of so many rows to the active file.
+func (t *fileTarget) append(data []byte, rows int) error {
+	offset := t.length
+	t.length += int64(len(data))
+	t.written += int64(rows)
+	if _, err := t.file.WriteAt(data, offset); err != nil {
+		return err
+	}
+	t.writeback.Advance(t.file, t.length)
+	return nil
+}
+
+// sync makes what is written durable, and moves the cursor in memory past it.
+func (t *fileTarget) sync() error {
+	if t.written == t.row {
+		return nil
+	}
+	if err := t.writeback.Sync(t.file); err != nil {
+		return err
+	}
+	tail, err := tailSum(t.file, t.length)
+	if err == nil {
+		err = t.checkInPlace()
+	}
+	if err != nil {
+		return err
+	}
+	t.row = t.written
+	t.state.Active.Last, t.state.Active.Length, t.state.Active.Tail = t.row, t.length, tail
+	return nil
+}
+
+// checkInPlace fails unless the active name still leads to the open file.
+// Writes to a file that was removed succeed, and would be lost.
+func (t *fileTarget) checkInPlace() error {
+	path, _ := t.paths(t.state.Active.First)
+	named, err := t.FS.Stat(path)
+	if err != nil {
+		return err
+	}
+	open, err := t.file.Stat()
+	if err == nil && (named.Size() != t.length || open.Size() != t.length || !named.ModTime().Equal(open.ModTime())) {
+		return fmt.Errorf("%s was replaced or changed by another program", path)
+	}
+	return err
+}

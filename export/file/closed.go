@@ -1,0 +1,51 @@
+package file
+
+import "github.com/weirdb/weir/storage"
+
+// maxClosed bounds how many files that have gone missing are still looked for.
+const maxClosed = 16
+
+// closeActive stores that the active file gets no more rows.
+func (t *fileTarget) closeActive() {
+	closed := append(t.state.Closed, t.state.Active)
+	t.state = state{Closed: closed[max(0, len(closed)-maxClosed):]}
+	t.save(t.cursor())
+}
+
+// renameClosed gives closed files their finished names, and keeps those that are missing.
+func (t *fileTarget) renameClosed() error {
+	var missing []part
+	for _, closed := range t.state.Closed {
+		renamed, err := t.rename(closed)
+		if err != nil {
+			return err
+		}
+		if !renamed {
+			missing = append(missing, closed)
+		}
+	}
+	if len(missing) == len(t.state.Closed) {
+		return nil
+	}
+	if err := storage.SyncDir(t.FS, t.Dir); err != nil {
+		return err
+	}
+	t.state.Closed = missing
+	t.save(t.cursor())
+	return nil
+}
+
+func (t *fileTarget) rename(closed part) (renamed bool, err error) {
+	active, finished := t.paths(closed.First)
+	intact, err := t.restore(closed)
+	if err != nil {
+		return false, err
+	}
+	if !intact {
+		return t.exists(finished)
+	}
+	if err := t.claim(finished); err != nil {
+		return false, err
+	}
+	return true, t.FS.Rename(active, finished)
+}

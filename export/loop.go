@@ -1,0 +1,180 @@
+package export
+
+import (
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/weirdb/weir/export/target"
+)
+
+// A loop delivers the rows of one outbox. The cursor moves only after the
+// target has made them durable, and the outbox is freed only behind the stored
+// cursor. After any failure the target starts again from that cursor.
+type loop struct {
+	*outbox
+	manager *Manager
+	logger  *slog.Logger
+	target  target.Target
+	open    bool
+	// skip is how many rows of the first entry to read are already delivered.
+	skip int64
+}
+
+// notify wakes an outbox's loop, and starts it if need be. An outbox whose
+// target is not declared has none.
+func (m *Manager) notify(o *outbox) {
+	if o.destination.Destination == nil {
+		return
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if !o.running {
+		o.running = true
+		l := &loop{outbox: o, manager: m, logger: m.logger.With("stream", o.Stream, "target", o.Target)}
+		l.target = o.destination.NewTarget(o.source(), o.save)
+		m.workers.Go(l.run)
+	}
+	signal(o.wake)
+	if o.log.Size() >= urgentBytes {
+		signal(o.urgent)
+	}
+}
+
+func (l *loop) run() {
+	retry := backoff.NewExponentialBackOff()
+	retry.InitialInterval, retry.MaxInterval, retry.RandomizationFactor = minRetry, maxRetry, 0.2
+	for {
+		stopping, wasOpen, started := l.manager.stopping.Err() != nil, l.open, time.Now()
+		err := l.step(stopping || !l.live.Load())
+		l.report(err)
+		switch {
+		case stopping && !l.open && (err == nil || !wasOpen):
+			return
+		case err != nil:
+			l.wait(nil, time.After(retry.NextBackOff()))
+		case !l.open && l.retire():
+			return
+		case l.open:
+			retry.Reset()
+			l.rest(time.Since(started))
+		}
+	}
+}
+
+// step makes one delivery, and finishes the target if that is due. With
+// ending, it also finishes and closes a target that has had all its rows.
+func (l *loop) step(ending bool) (err error) {
+	defer func() {
+		if err != nil || ending {
+			l.target.Close()
+			l.open = false
+		}
+	}()
+	if row := l.toDiscard(); row > 0 {
+		l.target.Close()
+		l.open = false
+		if err := l.dropThrough(row); err != nil {
+			return err
+		}
+	}
+	if err := l.ensureOpen(); err != nil {
+		return err
+	}
+	if deadline := l.target.Deadline(); !deadline.IsZero() && !time.Now().Before(deadline) {
+		if err := l.target.Finish(); err != nil {
+			return err
+		}
+	}
+	if err := l.deliver(); err != nil {
+		return err
+	}
+	if ending = ending && (l.pending() == 0 || l.manager.stopped.Err() != nil); ending {
+		return l.target.Finish()
+	}
+	return nil
+}
+
+func (l *loop) ensureOpen() error {
+	if l.open {
+		return nil
+	}
+	stored := l.position().Cursor
+	cursor, err := l.target.Open(stored)
+	if err != nil {
+		return err
+	}
+	if cursor.Row != stored.Row {
+		l.save(cursor)
+	}
+	l.open = true
+	l.skip, err = l.deliveredOfEntry(cursor.Row)
+	return err
+}
+
+func (l *loop) deliver() error {
+	if l.pending() == 0 {
+		return l.trim()
+	}
+	row := l.position().Row
+	shape, last := l.shapeOf(row + 1)
+	r := &run{ctx: l.manager.stopped, entries: l.log.Read(uint64(row), uint64(last)), skip: l.skip, row: row - l.skip, last: last}
+	l.skip = 0
+	cursor, err := l.target.Deliver(&target.Rows{
+		First: row + 1, Columns: shape.Columns, ShapeSince: shape.Since, Bytes: l.log.Size(), Next: r.next,
+	})
+	closeErr := r.entries.Close()
+	if err != nil {
+		return err
+	}
+	l.report(nil)
+	l.save(cursor)
+	return errors.Join(closeErr, l.trim())
+}
+
+// rest waits until another step is worth its fsyncs.
+func (l *loop) rest(worked time.Duration) {
+	if l.log.Size() < urgentBytes {
+		l.wait(l.urgent, time.After(min(max(restFactor*worked, minRest), maxRest)))
+	}
+	if l.pending() > 0 || !l.live.Load() {
+		return
+	}
+	var due <-chan time.Time
+	if deadline := l.target.Deadline(); !deadline.IsZero() {
+		due = time.After(time.Until(deadline))
+	}
+	l.wait(l.wake, due)
+}
+
+func (l *loop) wait(news <-chan struct{}, due <-chan time.Time) {
+	select {
+	case <-news:
+	case <-due:
+	case <-l.manager.stopping.Done():
+	}
+}
+
+// retire ends the loop of a route that has no stream and no rows left.
+func (l *loop) retire() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.running = l.live.Load() || l.committed.Load() > l.progress.Row
+	return !l.running
+}
+
+// report logs each change between working and failing.
+func (l *loop) report(err error) {
+	if err == nil {
+		if l.setFailure("") {
+			l.logger.Info("the export target works again")
+		}
+		return
+	}
+	l.destination.failures.Add(1)
+	if l.setFailure(err.Error()) {
+		l.logger.Warn("the export target is down; rows wait on disk", "error", err)
+	}
+}

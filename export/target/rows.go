@@ -1,0 +1,57 @@
+package target
+
+import "github.com/weirdb/weir/sql/types"
+
+// BlockBytes is the size that a block is filled to: enough to spread the cost
+// of a system call, and little enough to stay in the processor's cache.
+const BlockBytes = 128 << 10
+
+// Rows is a run of consecutive rows of one shape.
+type Rows struct {
+	// First is the number of the first row.
+	First   int64
+	Columns []types.Column
+	// ShapeSince is the number of the first row that had these columns.
+	ShapeSince int64
+	// Bytes estimates the size of the run.
+	Bytes int64
+	// Next fills a block with the next rows, or returns io.EOF. Any goroutine
+	// may call it, one at a time.
+	Next func(*Block) error
+}
+
+// NewBatch returns an empty batch with the columns of the run.
+func (r *Rows) NewBatch() *types.Batch {
+	list := make([]types.Type, len(r.Columns))
+	for i, column := range r.Columns {
+		list[i] = column.Type
+	}
+	return types.NewBatch(list...)
+}
+
+// A Block is some rows, still encoded, so that blocks can be decoded on all cores.
+type Block struct {
+	// Data is the memory behind Batches.
+	Data    []byte
+	Batches [][]byte
+	// Skip is how many rows of the first batch are already delivered.
+	Skip int
+}
+
+// Each decodes one batch after another into scratch, and visits it.
+func (b *Block) Each(scratch *types.Batch, visit func(*types.Batch) error) error {
+	for i, encoded := range b.Batches {
+		if err := scratch.Decode(encoded); err != nil {
+			return err
+		}
+		batch := scratch
+		if i == 0 && b.Skip > 0 {
+			batch = types.NewBatch(scratch.Types()...)
+			batch.AppendRange(scratch, b.Skip, scratch.Len)
+		}
+		if err := visit(batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
