@@ -193,6 +193,9 @@ func (b *binder) bindAggregate(call *ast.Call, args []expr.Expr, sc *scope) (exp
 			return nil, sql.Errorf(sql.FeatureNotSupported, "aggregate function calls cannot contain set-returning function calls").WithHint(setInConditionalHint)
 		}
 	}
+	if call.WithinGroup {
+		s.direct = append(s.direct, args...)
+	}
 	at := slices.IndexFunc(s.calls, func(known *aggregate.Call) bool { return sameCall(known, bound) })
 	if at < 0 {
 		at, s.calls, s.callVars = len(s.calls), append(s.calls, bound), append(s.callVars, b.newVar(call.Name, bound.Type))

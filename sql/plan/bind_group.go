@@ -195,6 +195,11 @@ func (b *binder) group(s *selection, input Node) (Node, error) {
 			return nil, err
 		}
 	}
+	for _, place := range placesOf(s.direct) {
+		if err := b.readGroups(s, node, place, input); err != nil {
+			return nil, sql.AsError(err).WithDetail("Direct arguments of an ordered-set aggregate must use only grouped columns.")
+		}
+	}
 	node.Keys, node.Sets, node.Columns = s.keys, s.sets, slices.Concat(node.KeyVars, node.CallVars)
 	for _, call := range s.groupings {
 		grouping := Grouping{Var: call.result}

@@ -30,6 +30,8 @@ type selection struct {
 	calls     []*aggregate.Call
 	callVars  []Var
 	groupings []groupingCall
+	// direct has the arguments of ordered-set aggregates that are one for a group.
+	direct []expr.Expr
 
 	definitions []*ast.Window
 	windows     []*window
