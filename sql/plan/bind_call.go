@@ -67,7 +67,7 @@ func (b *binder) bindFunction(call *ast.Call, args []expr.Expr, sc *scope) (expr
 		return nil, sql.Errorf(sql.WrongObjectType, "OVER specified, but %s is not a window function nor an aggregate function", call.Name)
 	case call.Name == "coalesce" && containsSet(bound):
 		return nil, setNotAllowed("COALESCE").WithHint(setInConditionalHint)
-	case expr.IsSet(bound) && sc.clause != inSelect && sc.clause != inGroupBy && sc.clause != inFrom:
+	case expr.IsSet(bound) && sc.clause != inSelect && sc.clause != inGroupBy && sc.clause != inFrom && !sc.expandsSets:
 		return nil, setNotAllowed(sc.clause)
 	}
 	return bound, nil

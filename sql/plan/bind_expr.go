@@ -134,7 +134,7 @@ func (b *binder) bindOperation(e ast.Expr, sc *scope) (expr.Expr, error) {
 		}
 	case *ast.Collate:
 		if operands(e.Arg) {
-			return args[0], checkCollation(args[0].Type(), e.Collation)
+			return args[0], CheckCollation(args[0].Type(), e.Collation)
 		}
 	default:
 		err = sql.Errorf(sql.SyntaxError, "a grouping set is allowed only in GROUP BY")
@@ -225,8 +225,8 @@ func (b *binder) bindCast(e *ast.Cast, sc *scope) (expr.Expr, error) {
 	return b.typer.Coerce(arg, to, expr.Explicit)
 }
 
-// checkCollation accepts the collations that order text by its bytes.
-func checkCollation(t types.Type, name ast.Name) error {
+// CheckCollation accepts the collations that order text by its bytes.
+func CheckCollation(t types.Type, name ast.Name) error {
 	if !slices.Contains([]types.Kind{types.Unknown, types.Text, types.Varchar, types.Char, types.Name}, t.Kind) {
 		return sql.Errorf(sql.DatatypeMismatch, "collations are not supported by type %s", t.Plain())
 	}

@@ -146,41 +146,40 @@ func (b *binder) scanView(relation *catalog.Relation, alias string) (Branch, err
 
 // expandView binds the query of an ordinary view in its place.
 func (b *binder) expandView(relation *catalog.Relation) (Branch, error) {
-	stored, ctx, err := parseStored(relation.Query, b.ctx.Scope.Catalog)
+	stored, err := parseStored(relation.Query)
 	if err != nil {
 		return Branch{}, err
 	}
-	defer func(ctx *Context, typer *expr.Typer, view *catalog.Relation) {
-		b.ctx, b.typer, b.view = ctx, typer, view
-	}(b.ctx, b.typer, b.view)
-	if ctx.Authorize = b.ctx.Authorize; b.ctx.Format != nil {
-		ctx.Format.Names, ctx.Format.Now = b.ctx.Format.Names, b.ctx.Format.Now
+	ctx, typer, view := b.ctx, b.typer, b.view
+	defer func() { b.ctx, b.typer, b.view = ctx, typer, view }()
+	b.view = relation
+	if err := b.setContext(&Context{Scope: ctx.Scope.Catalog.StoredScope(relation.Query), Format: ctx.Format, Authorize: ctx.Authorize}); err != nil {
+		return Branch{}, err
 	}
-	b.ctx, b.typer, b.view = ctx, &expr.Typer{Format: ctx.Format}, relation
 	q, err := b.bindQuery(stored, nil)
 	if err != nil {
-		// A position in the stored text would mislead.
-		unplaced := *sql.AsError(err)
-		unplaced.Position = 0
-		return Branch{}, &unplaced
+		return Branch{}, unplaced(err)
 	}
 	return b.branch(q)
 }
 
-// parseStored returns a stored query, and the context that gives it its meaning.
-func parseStored(source *catalog.Source, cat *catalog.Catalog) (*ast.Select, *Context, error) {
+// unplaced returns an error in stored text without its position, which would
+// point at nothing in the client's statement.
+func unplaced(err error) error {
+	copied := *sql.AsError(err)
+	copied.Position = 0
+	return &copied
+}
+
+func parseStored(source *catalog.Source) (*ast.Select, error) {
 	statements, err := parser.Parse(source.SQL)
 	if err != nil {
-		return nil, nil, err
-	}
-	zone, err := types.LoadZone(cmp.Or(source.Zone, "UTC"))
-	if err != nil {
-		return nil, nil, err
+		return nil, unplaced(err)
 	}
 	if len(statements) == 1 {
 		if stored, ok := statements[0].(*ast.Select); ok {
-			return stored, &Context{Scope: cat.StoredScope(source), Format: &types.Format{Zone: zone, ExtraFloatDigits: 1}}, nil
+			return stored, nil
 		}
 	}
-	return nil, nil, sql.Errorf(sql.DataCorrupted, "the stored definition of a view is not a query: %s", source.SQL)
+	return nil, sql.Errorf(sql.DataCorrupted, "the stored definition of a view is not a query: %s", source.SQL)
 }

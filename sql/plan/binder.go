@@ -57,8 +57,16 @@ func (q *query) values() []expr.Expr {
 	return values
 }
 
-func newBinder(ctx *Context) *binder {
-	return &binder{ctx: ctx, typer: &expr.Typer{Format: ctx.Format, Params: slices.Clone(ctx.Params)}, plan: &Plan{}}
+func newBinder(ctx *Context) (*binder, error) {
+	b := &binder{plan: &Plan{}}
+	return b, b.setContext(ctx)
+}
+
+// setContext starts on a text whose names and literals ctx gives their meaning.
+func (b *binder) setContext(ctx *Context) error {
+	format, err := ctx.Scope.Format(ctx.Format)
+	b.ctx, b.typer = ctx, &expr.Typer{Format: format, Params: slices.Clone(ctx.Params)}
+	return err
 }
 
 func (b *binder) newVar(name string, t types.Type) Var {

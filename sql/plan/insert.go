@@ -172,6 +172,7 @@ func (r *rowBinder) bindRow(row []ast.Expr) (values []expr.Expr, err error) {
 
 // bindOnlyRow binds a list of one row, which may have set-returning functions.
 func (r *rowBinder) bindOnlyRow(row []ast.Expr) (Branch, error) {
+	r.scope.expandsSets = true
 	values, err := r.bindRow(row)
 	if err != nil {
 		return Branch{}, err

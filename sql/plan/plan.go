@@ -76,7 +76,10 @@ func Build(statement ast.Statement, ctx *Context) (*Plan, error) {
 	if explain, ok := statement.(*ast.Explain); ok {
 		return buildExplain(explain, ctx)
 	}
-	b := newBinder(ctx)
+	b, err := newBinder(ctx)
+	if err != nil {
+		return nil, err
+	}
 	b.top = statement
 	q, err := b.bindStatement(statement, nil)
 	if err != nil {
@@ -105,7 +108,10 @@ func Build(statement ast.Statement, ctx *Context) (*Plan, error) {
 // clause names it in errors. Its columns are positions in relation, which may
 // be nil. A literal or a parameter that nothing gives a type is left without.
 func BindExpr(e ast.Expr, relation *catalog.Relation, clause string, ctx *Context) (expr.Expr, error) {
-	b := newBinder(ctx)
+	b, err := newBinder(ctx)
+	if err != nil {
+		return nil, err
+	}
 	sc := b.newScope(nil)
 	sc.standsAlone = true
 	if relation != nil {

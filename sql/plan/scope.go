@@ -22,6 +22,8 @@ type scope struct {
 	selection *selection
 	// standsAlone is set for an expression that is not part of a query.
 	standsAlone bool
+	// expandsSets allows set-returning functions in a clause that otherwise refuses them.
+	expandsSets bool
 }
 
 // The clauses that may hold more than plain expressions.

@@ -38,13 +38,11 @@ func BindStoredView(relation *catalog.Relation, cat *catalog.Catalog) (*View, er
 	if known, ok := storedViews.Load(key); ok && known.(*View).Stream == cat.Relation(relation.Stream) {
 		return known.(*View), nil
 	}
-	stored, ctx, err := parseStored(relation.Query, cat)
+	stored, err := parseStored(relation.Query)
 	if err != nil {
 		return nil, err
 	}
-	b := newBinder(ctx)
-	b.view = relation
-	view, err := b.bindView(stored)
+	view, err := bindView(stored, relation, &Context{Scope: cat.StoredScope(relation.Query)})
 	if err != nil {
 		return nil, err
 	}
@@ -57,10 +55,16 @@ func BindStoredView(relation *catalog.Relation, cat *catalog.Catalog) (*View, er
 // BindView binds the query of a materialized view. It refuses one that cannot
 // be kept up to date without keeping the stream's rows.
 func BindView(written *ast.Select, ctx *Context) (*View, error) {
-	return newBinder(ctx).bindView(written)
+	return bindView(written, nil, ctx)
 }
 
-func (b *binder) bindView(written *ast.Select) (*View, error) {
+// bindView binds the query of relation, which is nil while it is being defined.
+func bindView(written *ast.Select, relation *catalog.Relation, ctx *Context) (*View, error) {
+	b, err := newBinder(ctx)
+	if err != nil {
+		return nil, err
+	}
+	b.view = relation
 	q, err := b.bindQuery(written, nil)
 	if err != nil {
 		return nil, err
