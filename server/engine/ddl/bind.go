@@ -1,0 +1,132 @@
+package ddl
+
+import (
+	"slices"
+
+	"github.com/weirdb/weir/sql"
+	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/sql/expr"
+	"github.com/weirdb/weir/sql/parser/ast"
+	"github.com/weirdb/weir/sql/plan"
+	"github.com/weirdb/weir/sql/types"
+)
+
+// A recording binds SQL that a definition is going to keep.
+type recording struct {
+	plan.Context
+	session *types.Format
+}
+
+// record starts to bind node. It refuses parameters, which would have no value later.
+func (c *command) record(node ast.Node) (*recording, error) {
+	var err error
+	ast.Walk(node, func(node ast.Node) bool {
+		if param, ok := node.(*ast.Param); ok && err == nil {
+			err = sql.Errorf(sql.UndefinedParameter, "there is no parameter $%d", param.Number).At(param.Position())
+		}
+		return err == nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	r := &recording{Context: c.session.Plan, session: &c.session.Env.Format}
+	r.Scope, r.Params = c.catalog.RecordingScope(c.session.SearchPath), nil
+	r.Format, err = r.Scope.Format(r.session)
+	return r, err
+}
+
+// source returns the stored form of the text that has been bound.
+func (r *recording) source(text string) *catalog.Source {
+	return r.Scope.Source(text, r.session.Zone.String(), r.session.Now)
+}
+
+func (c *command) bindQuery(query *ast.Select) (*plan.Plan, *catalog.Source, error) {
+	r, err := c.record(query)
+	if err != nil {
+		return nil, nil, err
+	}
+	bound, err := plan.Build(query, &r.Context)
+	return bound, r.source(query.SQL()), err
+}
+
+func (c *command) bindStreamView(query *ast.Select) (bound viewQuery, err error) {
+	r, err := c.record(query)
+	if err != nil {
+		return bound, err
+	}
+	view, err := plan.BindView(query, &r.Context)
+	if err != nil {
+		return bound, err
+	}
+	return viewQuery{source: r.source(query.SQL()), columns: view.Columns, stream: view.Stream}, nil
+}
+
+// bindExpr binds an expression over the columns of relation, which may be nil.
+func (c *command) bindExpr(value *ast.StoredExpr, relation *catalog.Relation, clause string) (expr.Expr, *recording, error) {
+	r, err := c.record(value.Expr)
+	if err != nil {
+		return nil, nil, err
+	}
+	bound, err := plan.BindExpr(value.Expr, relation, clause, &r.Context)
+	return bound, r, err
+}
+
+func (c *command) bindDefault(column *catalog.Column, value *ast.StoredExpr) (*catalog.Source, error) {
+	bound, r, err := c.bindExpr(value, nil, "DEFAULT expressions")
+	if err != nil {
+		return nil, err
+	}
+	if !expr.CanCoerce(bound.Type(), column.Type, expr.Assignment) {
+		return nil, sql.Errorf(sql.DatatypeMismatch, `column "%s" is of type %s but default expression is of type %s`,
+			column.Name, column.Type.Plain(), bound.Type().Plain()).WithHint("You will need to rewrite or cast the expression.")
+	}
+	typer := expr.Typer{Format: r.Format}
+	_, err = typer.Coerce(bound, column.Type, expr.Assignment)
+	return r.source(value.Text), err
+}
+
+func (c *command) bindCheck(relation *catalog.Relation, condition *ast.StoredExpr) (*catalog.Source, error) {
+	bound, r, err := c.bindExpr(condition, relation, "check constraints")
+	if err != nil {
+		return nil, err
+	}
+	typer := expr.Typer{Format: r.Format}
+	_, err = typer.Condition("CHECK", bound)
+	return r.source(condition.Text), sql.Locate(err, ast.Start(condition.Expr))
+}
+
+// stored returns the context in which to bind what the catalog already keeps.
+func (c *command) stored() *plan.Context {
+	return &plan.Context{Scope: c.scope(), Format: &c.session.Env.Format}
+}
+
+// coversGroupKey reports whether some columns of a materialized view show all of its group key.
+func (c *command) coversGroupKey(relation *catalog.Relation, columns []int) (bool, error) {
+	view, err := plan.BindStoredView(relation, c.catalog)
+	if err != nil {
+		return false, err
+	}
+	for key := range view.Keys {
+		shows := func(column int) bool { return expr.Equal(view.Outputs[column], &expr.Column{Index: key}) }
+		if !slices.ContainsFunc(columns, shows) {
+			return false, nil
+		}
+	}
+	return true, nil
+}
+
+func (c *command) storedDefault(column *catalog.Column) (value expr.Expr, err error) {
+	typer := expr.Typer{Format: &c.session.Env.Format}
+	switch {
+	case column.Default != nil:
+		value, err = plan.BindStoredExpr(column.Default, nil, column.Type, c.stored())
+	case column.Sequence != 0:
+		value, err = typer.Call("nextval", []expr.Expr{expr.Int(types.RegClass, int64(column.Sequence))})
+	default:
+		value = expr.Null(column.Type)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return typer.Assign(column.Name, value, column.Type)
+}

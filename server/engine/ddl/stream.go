@@ -1,0 +1,48 @@
+package ddl
+
+import (
+	"strings"
+
+	"github.com/weirdb/weir/sql"
+	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/sql/parser/ast"
+)
+
+func (c *command) createStream(s *ast.CreateStream) error {
+	schema, err := c.place(s.Name, s.IfNotExists)
+	if schema == nil {
+		return err
+	}
+	if len(s.Columns) == 0 {
+		return errNoStreamColumns
+	}
+	d := c.newDraft(catalog.Stream, schema, s.Name.Name)
+	if err := d.define(s.Columns, s.Constraints); err != nil {
+		return err
+	}
+	if s.Partition.Name != "" {
+		at := d.ColumnNamed(s.Partition.Name)
+		if at < 0 {
+			return sql.Errorf(sql.UndefinedColumn, `column "%s" named in partition key does not exist`, s.Partition.Name).
+				At(s.Partition.Position())
+		}
+		d.PartitionColumn = d.Columns[at].ID
+	}
+	d.setTarget(s.Target.Name)
+	d.save()
+	return nil
+}
+
+// A row with no columns would be an empty line in an export file.
+var errNoStreamColumns = sql.Errorf(sql.InvalidTableDefinition, "a stream must have at least one column")
+
+// setTarget routes the stream's rows to a target, or with no name to none.
+func (d *draft) setTarget(name string) {
+	d.Target = strings.ToLower(name)
+	if name == "" {
+		return
+	}
+	if warning := d.txn.TargetWarning(d.Target); warning != "" {
+		d.session.Notice("WARNING", &sql.Error{Code: sql.Warning, Message: warning})
+	}
+}

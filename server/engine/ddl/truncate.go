@@ -1,0 +1,35 @@
+package ddl
+
+import (
+	"github.com/weirdb/weir/sql/parser/ast"
+)
+
+// truncate empties tables and resets materialized views. CASCADE has nothing to
+// reach, because there are no foreign keys.
+func (c *command) truncate(s *ast.Truncate) error {
+	for _, name := range s.Relations {
+		found, err := c.find(name)
+		if err != nil {
+			return err
+		}
+		switch err := found.expect(ast.TableObject); {
+		case found.kind() == ast.StreamObject:
+			return err.WithHint("A stream keeps no rows. Truncate a view on it to reset that view's groups.")
+		case err != nil && found.kind() != ast.MaterializedViewObject:
+			return err
+		}
+		if err := c.lockWriters(found.relation); err != nil {
+			return err
+		}
+		emptied := found.relation.Clone()
+		c.replaceStorage(emptied)
+		c.put(emptied)
+		if s.RestartIdentity {
+			for _, sequence := range c.ownedSequences(emptied.ID) {
+				c.restartSequence(sequence)
+				c.put(sequence)
+			}
+		}
+	}
+	return nil
+}
