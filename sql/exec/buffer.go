@@ -14,6 +14,7 @@ type buffer struct {
 	types.Batch
 	run    *run
 	bytes  int
+	room   int // the rows that the vectors are known to have capacity for
 	cursor cursor
 }
 
@@ -35,8 +36,21 @@ func (b *buffer) add(batch *types.Batch) error {
 			b.bytes += len(text)
 		}
 	}
+	if err := b.run.hold(b.bytes); err != nil {
+		return err
+	}
+	// Left to append, a large vector would grow by only a quarter at a time.
+	if n := b.Len + batch.Len; n > b.room && b.Len > 0 {
+		b.room = 2 * n
+		for _, column := range b.Columns {
+			nulls := column.Nulls
+			column.Resize(b.room)
+			column.Truncate(b.Len)
+			column.Nulls = nulls
+		}
+	}
 	b.AppendRange(batch, 0, batch.Len)
-	return b.run.hold(b.bytes)
+	return nil
 }
 
 // load makes b all the rows of input.

@@ -200,7 +200,7 @@ func (s *joinSide) hash() error {
 		return err
 	}
 	s.index.Reset()
-	s.chain = s.chain[:0]
+	s.chain = slices.Grow(s.chain[:0], s.rows.Len)
 	for batch := s.rows.read(); batch != nil; batch = s.rows.read() {
 		keys, err := s.keys.eval(batch)
 		if err != nil {

@@ -76,6 +76,12 @@ func (s *sort) findContenders(batch *types.Batch) {
 		rows = notBeyond(rows, column.Ints, column, limit.Ints[last], key.descending)
 	case class == types.Floats && !math.IsNaN(limit.Floats[last]):
 		rows = notBeyond(rows, column.Floats, column, limit.Floats[last], key.descending)
+	case class == types.Decimals:
+		for i, x := range column.Decimals {
+			if column.IsNull(i) || negateIf(key.descending, x.Cmp(limit.Decimals[last])) <= 0 {
+				rows = append(rows, int32(i))
+			}
+		}
 	default:
 		rows = aggregate.Span(rows, 0, batch.Len)
 	}

@@ -54,6 +54,8 @@ func (s *subquery) WithChildren(args []expr.Expr) expr.Expr {
 	return &changed
 }
 
+func (s *subquery) String() string { return s.Plan.String() }
+
 func (s *subquery) Same(other expr.Expr) bool {
 	same, ok := other.(*subquery)
 	return ok && same.subplan == s.subplan

@@ -91,6 +91,7 @@ func (w *window) open() error {
 	w.results.Len, w.cursor.at = rows.Len, 0
 	w.findPeers(rows)
 	for _, call := range w.calls {
+		call.out.Resize(rows.Len)
 		call.out.Reset()
 		if err := call.frame.prepare(rows); err != nil {
 			return err

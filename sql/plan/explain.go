@@ -135,7 +135,7 @@ func (d *describer) inputs(node Node, indent string) {
 	for _, place := range exprPlaces(node) {
 		expr.Walk(*place, func(e expr.Expr) bool {
 			if sub, ok := e.(*Subquery); ok && !slices.Contains(d.shown, sub.Plan) {
-				d.shown, d.lines = append(d.shown, sub.Plan), append(d.lines, fmt.Sprintf("%sSubPlan %d", indent, sub.Plan.Number))
+				d.shown, d.lines = append(d.shown, sub.Plan), append(d.lines, indent+sub.Plan.String())
 				d.node(sub.Plan.Node, indent+"  ", arrow)
 			}
 			return true

@@ -12,9 +12,10 @@ import (
 const scanRows = 1e6
 
 func estimate(node Node) float64 {
-	rows := 0.0
-	for _, input := range node.Inputs() {
-		rows = max(rows, estimate(*input))
+	var rows, first float64
+	for _, input := range slices.Backward(node.Inputs()) {
+		first = estimate(*input)
+		rows = max(rows, first)
 	}
 	switch node := node.(type) {
 	case *Values:
@@ -47,7 +48,7 @@ func estimate(node Node) float64 {
 		return rows / 10
 	case *Join:
 		if node.Kind != Left && node.Kind != Full && len(node.LeftKeys) > 0 {
-			return min(estimate(node.Left), rows/2)
+			return min(first, rows/2)
 		}
 	}
 	return rows

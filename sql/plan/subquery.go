@@ -48,6 +48,8 @@ type Subplan struct {
 	optimized  bool
 }
 
+func (p *Subplan) String() string { return fmt.Sprintf("SubPlan %d", p.Number) }
+
 // Type implements expr.Expr.
 func (s *Subquery) Type() types.Type { return s.Plan.result }
 
@@ -74,7 +76,7 @@ func (s *Subquery) Evaluator(*expr.Env) expr.Evaluator {
 }
 
 func (s *Subquery) String() string {
-	name := fmt.Sprintf("(SubPlan %d)", s.Plan.Number)
+	name := "(" + s.Plan.String() + ")"
 	if s.Plan.Kind == AnySubquery {
 		return fmt.Sprintf("ANY(%s FROM %s)", substitute(s.Plan.Test, s.Plan.Operands, s.Args[len(s.Plan.Outer):]), name)
 	}
