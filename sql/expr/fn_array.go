@@ -62,7 +62,7 @@ func showSubscripts(args []Expr) string {
 }
 
 func subscript(r *Row, out *types.Vector) error {
-	elements, i := r.Elements(0), int(r.Int(1)-r.lowerBound(0))
+	elements, i := r.Elements(0), int(r.Int(1)-r.lowerBound())
 	if i < 0 || i >= elements.Len() {
 		return ErrNull
 	}
@@ -71,7 +71,7 @@ func subscript(r *Row, out *types.Vector) error {
 }
 
 func slice(r *Row, list *types.Vector) error {
-	elements, lowest := r.Elements(0), r.lowerBound(0)
+	elements, lowest := r.Elements(0), r.lowerBound()
 	if first, end := int(max(r.Int(1)-lowest, 0)), min(int(r.Int(2)-lowest)+1, elements.Len()); first < end {
 		list.AppendRange(elements, first, end)
 	}
@@ -117,7 +117,7 @@ func dimension[R Value](describe func(low, high int64) R) Impl {
 		if n == 0 || r.Has(1) && r.Int(1) != 1 {
 			return none, ErrNull
 		}
-		return describe(r.lowerBound(0), r.lowerBound(0)+n-1), nil
+		return describe(r.lowerBound(), r.lowerBound()+n-1), nil
 	})
 }
 
@@ -257,7 +257,7 @@ func thresholdBucket(r *Row) (int64, error) {
 }
 
 func generateSubscripts(r *Row) (Filler, error) {
-	low := r.lowerBound(0)
+	low := r.lowerBound()
 	switch high := low + int64(types.ArrayLen(r.Text(0))) - 1; {
 	case r.Int(1) != 1:
 		return nil, nil

@@ -44,11 +44,12 @@ func init() {
 }
 
 func like(u unit, fold func(string) string, negated bool) Impl {
-	compile := func(source string) (*pattern.Like, error) { return pattern.CompileLike(fold(source), u == octets), nil }
 	return func(call *Call, env *Env) Kernel {
 		var last memo[*pattern.Like]
 		return Try2(func(text, source string) (int64, error) {
-			compiled, _ := last.get(source, compile)
+			compiled, _ := last.get(source, func(source string) (*pattern.Like, error) {
+				return pattern.CompileLike(fold(source), u == octets), nil
+			})
 			matched, err := compiled.Match(fold(text))
 			return types.BoolInt(matched != negated), err
 		})(call, env)

@@ -40,8 +40,8 @@ func (r *Row) Elements(k int) *types.Vector {
 	return r.arrays[k].unpack(r.Args[k], r.Index)
 }
 
-// lowerBound returns the subscript of the first element of argument k.
-func (r *Row) lowerBound(k int) int64 { return types.BoolInt(r.Args[k].Type.Array) }
+// lowerBound returns the subscript that the first argument, a list, starts at.
+func (r *Row) lowerBound() int64 { return types.BoolInt(r.Args[0].Type.Array) }
 
 // A lister appends a function's many values to list, or returns ErrNull.
 type lister func(r *Row, list *types.Vector) error

@@ -95,4 +95,3 @@ func isInteger(k types.Kind) bool { return k >= types.Int2 && k <= types.Int8 }
 func isFloat(k types.Kind) bool   { return k == types.Float4 || k == types.Float8 }
 func isNumber(k types.Kind) bool  { return k >= types.Int2 && k <= types.Numeric }
 func isOID(k types.Kind) bool     { return k == types.OID || k >= types.RegClass && k <= types.RegRole }
-func isString(k types.Kind) bool  { return k.Type().Category() == stringCategory }

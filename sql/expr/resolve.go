@@ -39,7 +39,7 @@ func (t *Typer) resolve(name string, n int, overload func(int) *Signature, args 
 			candidates = append(candidates, c)
 		}
 	}
-	operator := (&Signature{Name: name}).IsOperator()
+	operator := isOperator(name)
 	if candidates = narrow(candidates, given, operator); len(candidates) != 1 {
 		return Resolution{}, unresolved(name, given, names, operator, len(candidates) > 1)
 	}

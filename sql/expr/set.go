@@ -29,8 +29,11 @@ func (c *Call) Columns() []types.Column {
 		return []types.Column{{Name: c.Func.Result.Name, Type: c.T}}
 	}
 	columns := make([]types.Column, len(c.Func.Columns))
+	params, _ := arrange(&c.Func.Signature, len(c.Args), nil)
+	bound, _ := bindPatterns(params.slots, TypesOf(c.Args))
 	for i, slot := range c.Func.Columns {
-		columns[i] = types.Column{Name: slot.Name, Type: slot.Type}
+		columns[i].Name = slot.Name
+		columns[i].Type, _ = bound.typeOf(slot) // Resolving the call has bound its patterns.
 	}
 	return columns
 }

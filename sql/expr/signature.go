@@ -3,7 +3,6 @@ package expr
 import (
 	"fmt"
 	"strings"
-	"unicode"
 
 	"github.com/weirdb/weir/sql/types"
 )
@@ -75,7 +74,9 @@ func (s *Signature) String() string {
 }
 
 // IsOperator reports whether the name is made of symbols.
-func (s *Signature) IsOperator() bool { return s.Name[0] != '_' && !unicode.IsLetter(rune(s.Name[0])) }
+func (s *Signature) IsOperator() bool { return isOperator(s.Name) }
+
+func isOperator(name string) bool { return name != "" && strings.Trim(name, "+-*/<>=~!@#%^&|`?") == "" }
 
 // MustParseSignature reads a signature as a program declares it, and panics if it
 // is malformed. Types go by their pg_type names:

@@ -65,6 +65,9 @@ func (t *Typer) Call(name string, args []Expr, names ...string) (Expr, error) {
 }
 
 func (t *Typer) call(name string, args []Expr, names []string) (*Call, error) {
+	if err := refuseMissing(name); err != nil {
+		return nil, err
+	}
 	overloads := registry[name]
 	r, err := t.resolve(name, len(overloads), func(i int) *Signature { return &overloads[i].Signature }, args, names)
 	if err != nil {

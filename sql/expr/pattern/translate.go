@@ -246,9 +246,9 @@ func (t *translator) quantify(text string, fixed bool) error {
 	if !fixed {
 		t.prefer(lazy)
 	}
-	// {1,1} is how a pattern imposes a preference on a whole group.
-	for i := t.atom; text == "{1,1}" && !fixed && i < len(t.tokens); i++ {
-		t.tokens[i].lazy = lazy
+	// {1,1}? is how a pattern makes a whole group match as little as it can.
+	for i := t.atom; text == "{1,1}" && lazy && !fixed && i < len(t.tokens); i++ {
+		t.tokens[i].lazy = true
 	}
 	if !strings.HasPrefix(text, "{1") && text != "+" {
 		t.tokens[t.atom].wordCharacter = false

@@ -63,9 +63,10 @@ func (t *Number) appendRoman(dst []byte, value int64) []byte {
 		numeral = fmt.Sprintf("%*s", width, numeral)
 	}
 	for _, n := range t.nodes {
-		if n.keyword == "" {
+		switch n.keyword {
+		case "":
 			dst = append(dst, n.text...)
-		} else if n.keyword == "RN" {
+		case "RN":
 			dst = append(dst, n.inCaseOf(numeral)...)
 		}
 	}
