@@ -75,8 +75,25 @@ func (b *binder) bindDerivedTable(table *ast.DerivedTable, around *scope) (Node,
 	if err != nil {
 		return nil, nil, err
 	}
+	rows = b.separate(rows)
 	r := newRange("", q.outputs, rows.Reads)
 	return rows.Node, r, r.rename(table.Alias, "table")
+}
+
+// separate copies the columns that rows has twice, because a query that reads
+// them may group by one and not by the other.
+func (b *binder) separate(rows Branch) Branch {
+	project := &Project{}
+	for i, v := range rows.Reads {
+		if Position(rows.Reads[:i], v.ID) >= 0 {
+			rows.Reads[i] = b.newVarFor(v.Name, v.Ref())
+			project.Vars, project.Exprs = append(project.Vars, rows.Reads[i]), append(project.Exprs, v.Ref())
+		}
+	}
+	if len(project.Vars) > 0 {
+		project.Unary, rows.Node = over(rows.Node, project.Vars...), project
+	}
+	return rows
 }
 
 // newRange returns a range with the names of outputs, and vars as their values.

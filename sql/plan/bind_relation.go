@@ -141,7 +141,7 @@ func (b *binder) scanView(relation *catalog.Relation, alias string) (Branch, err
 		outputs[i] = expr.Rewrite(out, toVar)
 	}
 	node, columns := b.project(filtered(scan, expr.Conjuncts(expr.Rewrite(view.Having, toVar))), outputs)
-	return Branch{node, columns}, nil
+	return b.separate(Branch{node, columns}), nil
 }
 
 // expandView binds the query of an ordinary view in its place.
@@ -160,7 +160,8 @@ func (b *binder) expandView(relation *catalog.Relation) (Branch, error) {
 	if err != nil {
 		return Branch{}, unplaced(err)
 	}
-	return b.branch(q)
+	rows, err := b.branch(q)
+	return b.separate(rows), err
 }
 
 // unplaced returns an error in stored text without its position, which would
