@@ -17,6 +17,7 @@ type compiler struct {
 	used []*frame
 
 	scans      []*scan
+	subplans   map[subplanKey]*subplan
 	ctes       map[*plan.CTE]*spool
 	recursions map[*plan.CTE]*recursion
 	// meters is set for EXPLAIN ANALYZE.

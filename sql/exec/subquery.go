@@ -28,8 +28,7 @@ type subplan struct {
 }
 
 func (c *compiler) subquery(node *plan.Subquery, layout []plan.Var) expr.Expr {
-	s := &subquery{Subquery: *node, subplan: &subplan{rows: c.newBuffer(node.Plan.Reads), value: types.NewVector(node.Type())}}
-	s.Args = nil
+	s := &subquery{Subquery: plan.Subquery{Plan: node.Plan}}
 	var vars []plan.Var
 	for i, v := range node.Plan.Outer {
 		// What a query further out supplies is read from that query's frame, so
@@ -39,12 +38,38 @@ func (c *compiler) subquery(node *plan.Subquery, layout []plan.Var) expr.Expr {
 		}
 	}
 	s.Args = c.resolveAll(slices.Concat(s.Args, node.Args[len(node.Plan.Outer):]), layout)
+	s.subplan = c.subplan(node, vars)
+	return s
+}
+
+// A subplanKey is a plan and the innermost frame around it.
+type subplanKey struct {
+	plan   *plan.Subplan
+	around *frame
+}
+
+// subplan returns the same operators for all the copies of a subquery, such as
+// those in an index range and in its filter, so that they share a result.
+func (c *compiler) subplan(node *plan.Subquery, vars []plan.Var) *subplan {
+	key := subplanKey{plan: node.Plan}
+	if len(c.frames) > 0 {
+		key.around = c.frames[len(c.frames)-1]
+	}
+	if known := c.subplans[key]; known != nil && slices.Equal(known.frame.vars, vars) {
+		c.used = append(c.used, known.memo.frames...)
+		return known
+	}
+	s := &subplan{rows: c.newBuffer(node.Plan.Reads), value: types.NewVector(node.Type())}
 	s.frame = c.within(vars, func(*frame) {
 		s.memo = c.memoize(func() { s.input = c.branch(node.Plan.Branch) })
 	})
 	if node.Plan.Kind == plan.AnySubquery {
 		s.quantifier = c.quantifier(node.Plan, len(vars) == 0)
 	}
+	if c.subplans == nil {
+		c.subplans = map[subplanKey]*subplan{}
+	}
+	c.subplans[key] = s
 	return s
 }
 

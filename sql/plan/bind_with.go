@@ -33,10 +33,8 @@ type cteBinding struct {
 
 func (sc *scope) findCTE(name ast.Name) *cteBinding {
 	for ; sc != nil && name.Schema == ""; sc = sc.outer {
-		for _, binding := range sc.ctes {
-			if binding.written.Name == name.Name {
-				return binding
-			}
+		if binding := sc.ctes[name.Name]; binding != nil && (binding.done || binding.with.recursive) {
+			return binding
 		}
 	}
 	return nil
@@ -47,27 +45,27 @@ func (b *binder) bindWith(written *ast.With, topLevel bool, outer *scope, body f
 	if written == nil {
 		return body(outer)
 	}
+	// Members that read one another nest as deeply as subqueries do.
+	if len(written.Queries) > sql.MaxNesting {
+		return nil, tooComplex()
+	}
 	with := &withClause{recursive: written.Recursive, scope: b.newScope(outer)}
-	var bindings []*cteBinding
+	with.scope.ctes = map[string]*cteBinding{}
 	for _, member := range written.Queries {
-		if slices.ContainsFunc(bindings, func(known *cteBinding) bool { return known.written.Name == member.Name }) {
+		if with.scope.ctes[member.Name] != nil {
 			return nil, sql.Errorf(sql.DuplicateAlias, "WITH query name \"%s\" specified more than once", member.Name).At(member.Position())
 		}
 		_, isSelect := member.Query.(*ast.Select)
 		if !isSelect && !topLevel {
 			return nil, sql.Errorf(sql.FeatureNotSupported, "WITH clause containing a data-modifying statement must be at the top level").At(member.Position())
 		}
-		bindings = append(bindings, &cteBinding{written: member, with: with, cte: &CTE{Name: member.Name, Modifies: !isSelect}})
+		with.scope.ctes[member.Name] = &cteBinding{written: member, with: with, cte: &CTE{Name: member.Name, Modifies: !isSelect}}
 	}
-	for i, binding := range bindings {
-		if with.scope.ctes = bindings[:i]; with.recursive {
-			with.scope.ctes = bindings
-		}
-		if err := b.bindCTE(binding); err != nil {
+	for _, member := range written.Queries {
+		if err := b.bindCTE(with.scope.ctes[member.Name]); err != nil {
 			return nil, err
 		}
 	}
-	with.scope.ctes = bindings
 	q, err := body(with.scope)
 	if err != nil {
 		return nil, err

@@ -149,11 +149,10 @@ func (s *Scan) keyFrom(e expr.Expr, column Var) (key Key, ok bool) {
 }
 
 // matchRange leaves its conditions to be tested too, so that a join may read the
-// scan by another index. It passes over subqueries, which would then run twice.
+// scan by another index.
 func (s *Scan) matchRange(a *access, column Var, conditions []expr.Expr) {
 	for _, condition := range conditions {
 		switch operator, value := s.compared(condition, column); {
-		case value == nil || containsSubquery(value):
 		case a.low == nil && (operator == ">" || operator == ">="):
 			a.low = &Bound{value, operator == ">="}
 		case a.high == nil && (operator == "<" || operator == "<="):

@@ -14,7 +14,7 @@ type scope struct {
 	ranges []*rangeVar
 	// unreachable are ranges of the same FROM that this part of it may not name.
 	unreachable []*rangeVar
-	ctes        []*cteBinding
+	ctes        map[string]*cteBinding
 
 	// clause is the part of the statement that is being bound.
 	clause string
