@@ -1,0 +1,228 @@
+package copyformat
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/weirdb/weir/sql/types"
+)
+
+// A Decoder turns chunks into batches, on one goroutine. It gives the rows
+// before a fault first, so the earliest fault of any kind is the one reported.
+type Decoder struct {
+	options  Options
+	relation string
+	columns  []types.Column
+	format   *types.Format
+	// markersParse is set if NULL or the default is spelled as a number or a date could be.
+	markersParse bool
+
+	chunkState
+	batch    *types.Batch
+	single   *types.Batch
+	defaults [][]bool
+
+	blocks []uint64
+	marks  []int32
+	others []int32
+	rows   rowSet
+	// spare keeps the buffers of splitAny while rows holds plain ones.
+	spare rowSet
+}
+
+type chunkState struct {
+	// data[:end] is the chunk's rows, and unescaped values follow it.
+	data           []byte
+	position, end  int
+	line           int64
+	lineEnd        lineEnd
+	header         bool
+	hasStrayBreaks bool
+	// closed is set if the last line had no end, and was given one.
+	closed bool
+	// err is reported once the rows before it are taken, and atEnd once all rows are.
+	err, atEnd, escapeErr error
+}
+
+// NewDecoder returns a decoder of the given columns of the named relation.
+func NewDecoder(options Options, relation string, columns []types.Column, format *types.Format) *Decoder {
+	shape := make([]types.Type, len(columns))
+	for i, column := range columns {
+		shape[i] = column.Type
+	}
+	d := &Decoder{options: options, relation: relation, columns: columns, format: format,
+		markersParse: strings.ContainsAny(options.Null+options.Default, "0123456789"),
+		batch:        types.NewBatch(shape...), single: types.NewBatch(shape...)}
+	if options.HasDefault {
+		d.defaults = make([][]bool, len(columns))
+	}
+	return d
+}
+
+// Start moves on to a chunk.
+func (d *Decoder) Start(chunk *Chunk) {
+	d.batch.Len = 0
+	d.chunkState = chunkState{data: chunk.data, line: chunk.line, lineEnd: chunk.lineEnd, header: chunk.first && d.options.Header}
+	if d.options.Format == Binary {
+		if chunk.first {
+			d.position, _ = headerLength(d.data) // The splitter has checked it.
+		}
+		return
+	}
+	if len(d.data) > 0 && (d.data[len(d.data)-1] != d.lineEnd.last() || d.options.endsInBackslash(d.data[:len(d.data)-1])) {
+		d.data, d.closed = slices.Grow(append(d.data, d.lineEnd.text()...), padding-2), true
+	}
+	d.end, d.atEnd = checkEncoding(d.data)
+	d.hasStrayBreaks = mayHaveStrayBreaks(d.data, d.lineEnd)
+}
+
+func (o *Options) endsInBackslash(data []byte) bool {
+	return o.Format == Text && (len(data)-len(bytes.TrimRight(data, `\`)))%2 == 1
+}
+
+// checkEncoding returns the length of the valid UTF-8 without NULs at the start of data, and what is wrong after it.
+func checkEncoding(data []byte) (int, error) {
+	if utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 {
+		return len(data), nil
+	}
+	for at := 0; ; {
+		r, size := utf8.DecodeRune(data[at:])
+		if r == 0 || r == utf8.RuneError && size == 1 {
+			return at, types.CheckText(types.Borrow(data[at:min(len(data), at+utf8.UTFMax)]))
+		}
+		at += size
+	}
+}
+
+// Next returns the chunk's next batch, or nil at its end. Its strings borrow the chunk.
+func (d *Decoder) Next() (*types.Batch, error) {
+	if d.options.Format == Binary {
+		d.line += int64(d.batch.Len)
+	}
+	for d.batch.Len = 0; d.batch.Len == 0; {
+		switch {
+		case d.err != nil:
+			return nil, d.err
+		case d.options.Format == Binary && d.position < len(d.data):
+			d.nextBinary()
+		case d.position < d.end || d.atEnd != nil:
+			d.nextLines()
+		default:
+			return nil, nil
+		}
+	}
+	for _, column := range d.batch.Columns {
+		column.Truncate(d.batch.Len)
+	}
+	return d.batch, nil
+}
+
+// Defaults returns, for each column of the last batch, which rows ask for its default. It is nil without the DEFAULT option.
+func (d *Decoder) Defaults() [][]bool { return d.defaults }
+
+func (d *Decoder) nextLines() {
+	for size := segmentBytes; ; size *= 2 {
+		end, limit := min(d.position+size, d.end), d.end
+		if d.findMarks(end); d.header {
+			limit = 1
+		}
+		if d.header || !d.splitPlain(end) {
+			d.err = d.splitAny(limit, d.header)
+		}
+		if d.rows.count > 0 || d.err != nil {
+			break
+		}
+		if end == d.end {
+			d.failAtEnd()
+			return
+		}
+	}
+	if d.header {
+		if d.header = false; d.err == nil && d.options.MatchHeader {
+			d.err = d.matchHeader()
+		}
+		return
+	}
+	d.batch.Len = d.rows.count
+	for c := 0; c < len(d.columns) && d.batch.Len > 0; c++ {
+		d.parseColumn(c)
+	}
+}
+
+// failAtEnd reports a last row that never ends.
+func (d *Decoder) failAtEnd() {
+	d.rows.ends = append(d.rows.ends[:0], int32(d.end-int(types.BoolInt(d.closed))))
+	if d.atEnd != nil {
+		d.err = d.locateField(d.atEnd, 0, -1, nil)
+	} else {
+		d.err = d.Locate(badFormat("unterminated CSV quoted field"), 0)
+	}
+}
+
+func (d *Decoder) matchHeader() error {
+	if len(d.rows.before) != len(d.columns) {
+		return d.Locate(badFormat("wrong number of fields in header line: got %d, expected %d", len(d.rows.before), len(d.columns)), 0)
+	}
+	for c, column := range d.columns {
+		fields := d.rows.column(d.data, c, len(d.columns))
+		switch name := fields.Text(0); {
+		case name == d.options.Null && !d.rows.literal[c]:
+			return d.Locate(badFormat(`column name mismatch in header line field %d: got null value ("%s"), expected "%s"`, c+1, name, column.Name), 0)
+		case name != column.Name:
+			return d.Locate(badFormat(`column name mismatch in header line field %d: got "%s", expected "%s"`, c+1, name, column.Name), 0)
+		}
+	}
+	return nil
+}
+
+// parseColumn fills one column. A bad value cuts the batch short of its row.
+func (d *Decoder) parseColumn(c int) {
+	o, v := &d.options, d.batch.Columns[c]
+	fields := d.rows.column(d.data, c, len(d.columns))
+	fields.Len = d.batch.Len
+	d.others = v.SetCommon(&fields, d.format, d.others[:0])
+	if len(d.others) < fields.Len && (d.markersParse || v.Type.Class() == types.Strings) {
+		common := len(d.others)
+		for i := range fields.Len {
+			if text := fields.Text(i); text == o.Null || o.HasDefault && text == o.Default {
+				d.others = append(d.others, int32(i))
+			}
+		}
+		if common > 0 {
+			slices.Sort(d.others)
+		}
+	}
+	if o.HasDefault {
+		d.defaults[c] = types.Resized(d.defaults[c], fields.Len)
+		clear(d.defaults[c])
+	}
+	for _, row := range d.others {
+		text := fields.Text(int(row))
+		if err := d.parseField(text, int(row), c); err != nil {
+			d.batch.Len, d.err = int(row), d.locateField(err, int(row), c, &text)
+			return
+		}
+	}
+}
+
+func (d *Decoder) parseField(text string, row, c int) error {
+	o, v := &d.options, d.batch.Columns[c]
+	literal := flagged(d.rows.literal, row*len(d.columns)+c)
+	switch {
+	case text == o.Null && (literal && flagged(o.forceNull, c) || !literal && !flagged(o.forceNotNull, c)):
+		v.SetNull(row)
+	case o.HasDefault && text == o.Default && !literal:
+		v.SetNull(row)
+		d.defaults[c][row] = true
+	default:
+		single := d.single.Columns[c]
+		single.Reset()
+		if err := single.AppendText(text, d.format); err != nil {
+			return err
+		}
+		v.Set(row, single, 0)
+	}
+	return nil
+}
