@@ -1,0 +1,75 @@
+package pgcatalog
+
+import (
+	"fmt"
+
+	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/sql/types"
+)
+
+func init() {
+	define(15001, "weir_exports", `stream:text target:text committed_rows:int8 delivered_rows:int8
+		backlog_bytes:int8 last_error:text`, weirExports)
+	define(15002, "weir_streams", `schema:name name:name owner:name target:text partition_column:name
+		views:int4 committed_rows:int8 created:timestamptz`, weirStreams)
+	define(15003, "weir_views", `schema:name name:name owner:name source:text time_zone:text
+		groups:int8 created:timestamptz definition:text`, weirViews)
+}
+
+func weirExports(s *State, emit func(row)) {
+	for _, e := range s.Engine.Exports() {
+		emit(row{
+			"stream": e.Stream, "target": e.Target, "committed_rows": e.CommittedRows, "delivered_rows": e.DeliveredRows,
+			"backlog_bytes": e.BacklogBytes, "last_error": orNull(e.LastError),
+		})
+	}
+}
+
+func weirStreams(s *State, emit func(row)) {
+	for stream := range s.Catalog.Relations() {
+		if stream.Kind != catalog.Stream {
+			continue
+		}
+		r := s.weirRow(stream, "committed_rows")
+		r["target"], r["views"] = orNull(stream.Target), len(s.Catalog.ViewsOn(stream.ID))
+		if stream.PartitionColumn != 0 {
+			r["partition_column"] = stream.Columns[stream.Position(stream.PartitionColumn)].Name
+		}
+		emit(r)
+	}
+}
+
+func weirViews(s *State, emit func(row)) {
+	for view := range s.Catalog.Relations() {
+		if view.Kind != catalog.MaterializedView {
+			continue
+		}
+		r := s.weirRow(view, "groups")
+		r["source"], r["time_zone"], r["definition"] = s.Catalog.Relation(view.Stream).Name, view.Zone, view.Query.SQL
+		emit(r)
+	}
+}
+
+// weirRow returns the columns that weir_streams and weir_views have in common.
+func (s *State) weirRow(relation *catalog.Relation, countColumn string) row {
+	return row{
+		"schema": s.schemaName(relation), "name": relation.Name, "owner": s.roleName(relation.Owner),
+		"created": relation.Created + types.UnixEpoch,
+		countColumn: func() any {
+			rows := s.Engine.Stats(relation).Rows
+			return when(rows >= 0, rows)
+		},
+	}
+}
+
+func (s *State) schemaName(relation *catalog.Relation) string {
+	return s.Catalog.Schema(relation.Schema).Name
+}
+
+// roleName answers as pg_get_userbyid does.
+func (s *State) roleName(id catalog.ID) string {
+	if role := s.Catalog.Role(id); role != nil {
+		return role.Name
+	}
+	return fmt.Sprintf("unknown (OID=%d)", id)
+}
