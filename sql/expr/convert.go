@@ -79,7 +79,7 @@ func readValues(_ *Call, env *Env) Kernel {
 		for i, text := range args[0].Strings {
 			if args[0].IsNull(i) {
 				out.AppendNull()
-			} else if err := codec(out).AppendText(text, &env.Format); err != nil {
+			} else if err := out.AppendText(text, &env.Format); err != nil {
 				return err
 			}
 		}
@@ -238,7 +238,7 @@ func decimalToFloat(d types.Decimal, to types.Kind) (float64, error) {
 	}
 	// Reading the text rounds only once, and reports a value that is out of range.
 	value := types.Vector{Type: to.Type()}
-	if err := codec(&value).AppendText(d.String(), nil); err != nil {
+	if err := value.AppendText(d.String(), nil); err != nil {
 		return 0, err
 	}
 	return value.Floats[0], nil

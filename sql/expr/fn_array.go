@@ -181,7 +181,7 @@ func joinElements(dst []byte, r *Row) (_ []byte, err error) {
 	elements, before := r.Elements(0), ""
 	for i := 0; i < elements.Len() && err == nil; i++ {
 		if !elements.IsNull(i) {
-			dst, before = codec(elements).Text(append(dst, before...), i, &r.Env.Format), r.Text(1)
+			dst, before = elements.Text(append(dst, before...), i, &r.Env.Format), r.Text(1)
 		} else if r.Has(2) && !r.IsNull(2) {
 			dst, before = append(append(dst, before...), r.Text(2)...), r.Text(1)
 		}

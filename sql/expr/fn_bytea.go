@@ -161,7 +161,7 @@ func decodeBase64(text string) (string, error) {
 // readString reads the text form of a kind whose class is Strings.
 func readString(kind types.Kind, text string) (string, error) {
 	value := types.Vector{Type: kind.Type()}
-	if err := codec(&value).AppendText(text, &plainFormat); err != nil {
+	if err := value.AppendText(text, &plainFormat); err != nil {
 		return "", err
 	}
 	return value.Strings[0], nil
@@ -180,5 +180,5 @@ func convertFrom(data, encoding string) (string, error) {
 		return "", err
 	}
 	text := types.Vector{Type: types.Text.Type()}
-	return data, codec(&text).AppendBinary([]byte(data), &plainFormat)
+	return data, text.AppendBinary([]byte(data), &plainFormat)
 }

@@ -159,7 +159,7 @@ func (f *formatter) widthArgument() (int64, error) {
 		return 0, err
 	}
 	width := types.NewVector(types.Int4.Type())
-	if err := codec(width).AppendText(text, &plainFormat); err != nil {
+	if err := width.AppendText(text, &plainFormat); err != nil {
 		return 0, err
 	}
 	return width.Ints[0], nil

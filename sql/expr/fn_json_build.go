@@ -82,7 +82,7 @@ func appendJSONScalar(dst []byte, v *types.Vector, i int, format *types.Format) 
 	if kind == types.Bool {
 		return append(dst, boolText(v.Ints[i])...)
 	}
-	dst = codec(v).Text(dst, i, format)
+	dst = v.Text(dst, i, format)
 	text := dst[start:]
 	switch {
 	case kind == types.JSON || kind == types.JSONB || isNumber(kind) && isDigit(text[len(text)-1]):

@@ -58,7 +58,7 @@ func makeTimestamp(r *Row) (int64, error) {
 	case strings.HasPrefix(r.Text(6), "+") || strings.HasPrefix(r.Text(6), "-"):
 		// A bare offset counts eastwards here, as it does in a timestamp's text.
 		midnight := types.Vector{Type: r.result}
-		if err := codec(&midnight).AppendText("2000-01-01 00:00"+r.Text(6), nil); err != nil {
+		if err := midnight.AppendText("2000-01-01 00:00"+r.Text(6), nil); err != nil {
 			return 0, invalidParameter("numeric time zone \"%s\" out of range", r.Text(6))
 		}
 		return types.JoinTimestamp(date, micros+midnight.Ints[0])

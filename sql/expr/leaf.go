@@ -82,7 +82,7 @@ func Number(text string) (*Const, error) {
 	var err error
 	for _, kind := range []types.Kind{types.Int4, types.Int8, types.Numeric} {
 		value := types.NewVector(kind.Type())
-		if err = codec(value).AppendText(text, &plainFormat); err == nil {
+		if err = value.AppendText(text, &plainFormat); err == nil {
 			return &Const{Value: value}, nil
 		}
 	}
@@ -123,7 +123,7 @@ func (c *Const) String() string {
 	case t.Is(types.Bool):
 		return fmt.Sprint(c.Value.Ints[0] != 0)
 	}
-	text := string(codec(c.Value).Text(nil, 0, &plainFormat))
+	text := string(c.Value.Text(nil, 0, &plainFormat))
 	switch {
 	case t.Is(types.Int4), t.Is(types.Numeric):
 		return text

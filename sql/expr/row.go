@@ -62,7 +62,7 @@ func (r *Row) Span(k int) types.Span { return r.Args[k].Spans[r.Index] }
 
 // AppendOutput appends the text form of argument k, which is not NULL.
 func (r *Row) AppendOutput(dst []byte, k int) []byte {
-	return codec(r.Args[k]).Text(dst, r.Index, &r.Env.Format)
+	return r.Args[k].Text(dst, r.Index, &r.Env.Format)
 }
 
 // maxArenaBytes bounds a block of strings, and so what one kept string can pin.

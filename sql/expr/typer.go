@@ -183,7 +183,7 @@ func (t *Typer) giveType(e Expr, to types.Type) (Expr, error) {
 			format = &plainFormat
 		}
 		value := types.NewVector(to)
-		return &Const{Value: value}, sql.Locate(codec(value).AppendText(e.Value.Strings[0], format), e.Position)
+		return &Const{Value: value}, sql.Locate(value.AppendText(e.Value.Strings[0], format), e.Position)
 	case *Param:
 		if e.typer != nil {
 			known := &e.typer.Params[e.Index]
