@@ -1,0 +1,198 @@
+package streams
+
+import (
+	"slices"
+
+	"github.com/weirdb/weir/export"
+	"github.com/weirdb/weir/sql/aggregate"
+	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/views"
+)
+
+// Inserts is what one transaction has put into streams. It is reused after Reset.
+type Inserts struct {
+	manager *export.Manager
+	// writers are in order of creation. Those from the last savepoint on take new rows.
+	writers    []*Writer
+	exports    []exported
+	savepoints []savepoint
+	spare      []*Writer
+}
+
+// exported is the rows for the target of one version of a stream.
+type exported struct {
+	stream *catalog.Relation
+	rows   *export.Rows
+}
+
+type savepoint struct {
+	writers int
+	exports []export.Mark
+}
+
+// A Count is the number of rows that a transaction put into a stream.
+type Count struct {
+	Stream catalog.ID
+	Rows   int64
+}
+
+// Frozen holds a transaction's deltas as they were at one moment, oldest first, by storage id.
+type Frozen map[catalog.ID][]*aggregate.Table
+
+// NewInserts returns an empty Inserts whose exported rows go to manager.
+func NewInserts(manager *export.Manager) Inserts { return Inserts{manager: manager} }
+
+// IsEmpty reports whether no stream has been written to.
+func (in *Inserts) IsEmpty() bool { return len(in.writers) == 0 }
+
+// open returns the position of the first writer since the last savepoint.
+func (in *Inserts) open() int {
+	if len(in.savepoints) == 0 {
+		return 0
+	}
+	return in.savepoints[len(in.savepoints)-1].writers
+}
+
+func writerOf(writers []*Writer, stream *Stream) *Writer {
+	for _, w := range writers {
+		if w.stream == stream {
+			return w
+		}
+	}
+	return nil
+}
+
+// Writer returns the writer of a stream, which serves until the next savepoint.
+func (in *Inserts) Writer(stream *Stream) (*Writer, error) {
+	w := writerOf(in.writers[in.open():], stream)
+	if w != nil {
+		return w, nil
+	}
+	rows, err := in.exportedRows(stream)
+	if err != nil {
+		return nil, err
+	}
+	if last := len(in.spare) - 1; last >= 0 {
+		w, in.spare = in.spare[last], in.spare[:last]
+	} else {
+		w = new(Writer)
+	}
+	w.stream, w.exported = stream, rows
+	for _, view := range stream.Views {
+		w.deltas = append(w.deltas, view.NewDelta())
+	}
+	in.writers = append(in.writers, w)
+	return w, nil
+}
+
+func (in *Inserts) exportedRows(stream *Stream) (*export.Rows, error) {
+	if stream.Relation.Target == "" {
+		return nil, nil
+	}
+	if i := slices.IndexFunc(in.exports, func(e exported) bool { return e.stream == stream.Relation }); i >= 0 {
+		return in.exports[i].rows, nil
+	}
+	if err := in.manager.Admit(stream.Route); err != nil {
+		return nil, err
+	}
+	rows := in.manager.NewRows(stream.Route, stream.Relation.Shape())
+	in.exports = append(in.exports, exported{stream.Relation, rows})
+	return rows, nil
+}
+
+// Savepoint starts new deltas. Savepoints are numbered from 0.
+func (in *Inserts) Savepoint() {
+	saved := savepoint{writers: len(in.writers)}
+	for _, e := range in.exports {
+		saved.exports = append(saved.exports, e.rows.Mark())
+	}
+	in.savepoints = append(in.savepoints, saved)
+}
+
+// Undo drops a savepoint, and all that was inserted since.
+func (in *Inserts) Undo(number int) {
+	in.cutBack(in.savepoints[number])
+	in.savepoints = in.savepoints[:number]
+}
+
+// Reset drops everything.
+func (in *Inserts) Reset() {
+	in.cutBack(savepoint{})
+	in.savepoints = nil
+}
+
+func (in *Inserts) cutBack(to savepoint) {
+	for _, w := range in.writers[to.writers:] {
+		w.release()
+		in.spare = append(in.spare, w)
+	}
+	for i, e := range in.exports {
+		if i < len(to.exports) {
+			e.rows.Truncate(to.exports[i])
+		} else {
+			e.rows.Discard()
+		}
+	}
+	in.writers = in.writers[:to.writers]
+	in.exports = slices.Delete(in.exports, len(to.exports), len(in.exports))
+}
+
+// Release forgets a savepoint and those after it, and merges their deltas into the earlier ones.
+func (in *Inserts) Release(number int) {
+	kept := in.savepoints[number].writers
+	in.savepoints = in.savepoints[:number]
+	for _, later := range in.writers[kept:] {
+		if earlier := writerOf(in.writers[in.open():kept], later.stream); earlier != nil {
+			earlier.absorb(later)
+		} else {
+			in.writers[kept] = later
+			kept++
+		}
+	}
+	in.writers = in.writers[:kept]
+}
+
+// Freeze returns the deltas so far, for a statement that reads views.
+func (in *Inserts) Freeze() Frozen {
+	if in.IsEmpty() {
+		return nil
+	}
+	frozen := Frozen{}
+	for _, w := range in.writers {
+		for _, delta := range w.deltas {
+			id := delta.View.Relation.Storage
+			frozen[id] = append(frozen[id], delta.Freeze())
+		}
+	}
+	return frozen
+}
+
+// Finish appends the deltas that hold something, oldest first, and the row counts.
+// The deltas are valid until Reset.
+func (in *Inserts) Finish(deltas []*views.Delta, counts []Count) ([]*views.Delta, []Count) {
+	if len(in.savepoints) > 0 {
+		in.Release(0)
+	}
+	for _, w := range in.writers {
+		if w.rows > 0 {
+			counts = append(counts, Count{w.stream.Relation.ID, w.rows})
+		}
+		for _, delta := range w.deltas {
+			if !delta.IsEmpty() {
+				deltas = append(deltas, delta)
+			}
+		}
+	}
+	return deltas, counts
+}
+
+// FinishExports makes the rows for targets durable where they are in files, and appends them.
+func (in *Inserts) FinishExports(list []*export.Rows) ([]*export.Rows, error) {
+	for _, e := range in.exports {
+		if err := e.rows.Finish(); err != nil {
+			return list, err
+		}
+		list = append(list, e.rows)
+	}
+	return list, nil
+}
