@@ -1,0 +1,109 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"log/slog"
+	"sync"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/weirdb/weir/deploy"
+	"github.com/weirdb/weir/export"
+	"github.com/weirdb/weir/server/engine/table"
+	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/storage"
+)
+
+const defaultMemory = 1 << 30
+
+// Options says where and how to open a database. Only Dir is required.
+type Options struct {
+	Dir string
+	FS  storage.FS
+	// Memory is the budget in bytes: half for groups, a quarter for tables and an eighth for Pebble.
+	Memory     int64
+	Deployment *deploy.Deployment
+	Logger     *slog.Logger
+	Metrics    prometheus.Registerer
+}
+
+// A Database is an open data folder. It is safe for concurrent use.
+type Database struct {
+	store     *storage.Store
+	tables    *table.Store
+	sequences *table.Sequences
+	exports   *export.Manager
+	logger    *slog.Logger
+
+	locks        lockManager
+	state        state
+	committer    committer
+	checkpointer checkpointer
+	txns         sync.Pool
+
+	commitSeconds prometheus.Histogram
+}
+
+// Open opens a data folder, creating it if need be, and recovers what was committed there.
+func Open(options Options) (*Database, error) {
+	memory := cmp.Or(options.Memory, defaultMemory)
+	db := &Database{logger: cmp.Or(options.Logger, slog.Default()), tables: table.NewStore(memory / 4), commitSeconds: newCommitHistogram()}
+	db.checkpointer.cacheBudget = memory / 2
+	var err error
+	db.store, err = storage.Open(storage.Options{Dir: options.Dir, FS: options.FS, CacheBytes: memory / 8, Logger: db.logger})
+	if err != nil {
+		return nil, err
+	}
+	if err := db.start(options); err != nil {
+		return nil, errors.Join(err, db.store.Close())
+	}
+	return db, nil
+}
+
+func (db *Database) start(options Options) (err error) {
+	if err := db.recoverState(); err != nil {
+		return err
+	}
+	if db.sequences, err = table.OpenSequences(db.store, db.Catalog()); err != nil {
+		return err
+	}
+	if db.exports, err = export.Open(db.store, options.Deployment, db.logger); err != nil {
+		return err
+	}
+	db.declareRoutes(db.Catalog())
+	db.state.replaceDisk(db.store.Snapshot())
+	db.committer.start(db)
+	db.checkpointer.start(db)
+	if options.Metrics != nil {
+		options.Metrics.MustRegister(db.commitSeconds, collector{db}, db.exports)
+	}
+	return nil
+}
+
+// Close writes a last checkpoint, finishes the export files and releases the
+// folder. Every transaction must have ended.
+func (db *Database) Close() error {
+	err := errors.Join(db.checkpointer.stop(), db.exports.Close())
+	db.sequences.Close()
+	db.state.disk.release()
+	return errors.Join(err, db.store.Close())
+}
+
+// IsNew reports whether nothing has ever been committed.
+func (db *Database) IsNew() bool { return db.state.commit.Load() == 0 }
+
+// Catalog returns the committed definitions.
+func (db *Database) Catalog() *catalog.Catalog { return db.state.definitions.Load().catalog }
+
+// Sequences returns the counters of all sequences, which no transaction rolls back.
+func (db *Database) Sequences() *table.Sequences { return db.sequences }
+
+// fatal stops the process with no reply to anyone: memory no longer matches
+// the journal, and only recovery can mend that.
+func (db *Database) fatal(cause any) {
+	db.logger.Error("stopping: a commit could not be completed", "error", cause)
+	// A session recovers from its own goroutine's panics, but nobody does from this one.
+	go panic(cause)
+	select {}
+}

@@ -1,0 +1,48 @@
+package engine
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/weirdb/weir/sql/catalog"
+)
+
+var (
+	streamRowsMetric = prometheus.NewDesc("weir_stream_rows_total", "Rows committed to a stream since the server started.", []string{"stream"}, nil)
+	viewGroupsMetric = prometheus.NewDesc("weir_view_groups", "Groups that a materialized view holds.", []string{"view"}, nil)
+	journalMetric    = prometheus.NewDesc("weir_journal_bytes", "Size of the journal, which a start has to replay.", nil, nil)
+	cacheMetric      = prometheus.NewDesc("weir_view_cache_bytes", "Memory that cached groups take.", nil, nil)
+)
+
+func newCommitHistogram() prometheus.Histogram {
+	return prometheus.NewHistogram(prometheus.HistogramOpts{
+		Name:    "weir_commit_duration_seconds",
+		Help:    "Time from the end of a writing transaction until it is durable and visible.",
+		Buckets: prometheus.ExponentialBuckets(50e-6, 2, 18),
+	})
+}
+
+// A collector reads the published state at each scrape, so a dropped relation leaves no series.
+type collector struct{ db *Database }
+
+func (collector) Describe(out chan<- *prometheus.Desc) {
+	for _, metric := range []*prometheus.Desc{streamRowsMetric, viewGroupsMetric, journalMetric, cacheMetric} {
+		out <- metric
+	}
+}
+
+func (c collector) Collect(out chan<- prometheus.Metric) {
+	definitions := c.db.Catalog()
+	for relation := range definitions.Relations() {
+		metric, kind := streamRowsMetric, prometheus.CounterValue
+		if relation.Kind == catalog.MaterializedView {
+			metric, kind = viewGroupsMetric, prometheus.GaugeValue
+		} else if relation.Kind != catalog.Stream {
+			continue
+		}
+		if rows := c.db.state.rows(relation); rows >= 0 {
+			out <- prometheus.MustNewConstMetric(metric, kind, float64(rows), label(relation, definitions))
+		}
+	}
+	out <- prometheus.MustNewConstMetric(journalMetric, prometheus.GaugeValue, float64(c.db.store.JournalSize()))
+	out <- prometheus.MustNewConstMetric(cacheMetric, prometheus.GaugeValue, float64(c.db.state.cacheBytes.Load()))
+}

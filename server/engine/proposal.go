@@ -1,0 +1,150 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/weirdb/weir/export"
+	"github.com/weirdb/weir/sql"
+	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/storage"
+	"github.com/weirdb/weir/streams"
+	"github.com/weirdb/weir/views"
+)
+
+// maxProposalBytes bounds the table changes of one transaction, which go to disk as one batch.
+const maxProposalBytes = storage.MaxBatchBytes / 2
+
+// A proposal is a transaction's effects, ready for the committer. Everything
+// that could fail, and all the work that needs no order, is done by then.
+type proposal struct {
+	deltas    []*views.Delta
+	journal   storage.Payload
+	exports   []*export.Rows
+	discards  []export.Route
+	inserted  []streams.Count
+	changes   *storage.Changes
+	redefined *redefinition
+	// written are the storage ids of the tables that change.
+	written []catalog.ID
+	// read are the storage ids that must not have changed after the commit readAt.
+	read   []catalog.ID
+	readAt uint64
+
+	commit uint64
+	// wake gets true if the proposal's goroutine is to commit the next group,
+	// and false once the proposal is published.
+	wake chan bool
+}
+
+// A redefinition is a change of the catalog, and what follows from it for stored data.
+type redefinition struct {
+	definitions *definitions
+	records     []catalog.Record
+	created     []*views.View
+	dropped     []catalog.ID
+}
+
+func (p *proposal) isEmpty() bool {
+	return len(p.inserted) == 0 && p.changes == nil && p.redefined == nil && len(p.discards) == 0
+}
+
+// size returns about how many bytes the proposal adds to a batch.
+func (p *proposal) size() int64 {
+	const inlinePayload = 256 << 10
+	return p.changes.Size() + min(p.journal.Size(), inlinePayload) + int64(len(p.exports))*inlinePayload
+}
+
+// prepare fills in the transaction's proposal.
+func (t *Txn) prepare() (err error) {
+	p := &t.proposal
+	p.discards = t.discards
+	if t.definitions != nil {
+		if p.redefined, err = t.redefinition(); err != nil {
+			return err
+		}
+	}
+	if t.changes.Len() > 0 {
+		p.changes, p.written = t.changes, t.written
+		if p.changes.Size() > maxProposalBytes {
+			return sql.Errorf(sql.ProgramLimitExceeded, "a transaction may change at most %d MiB of table rows", maxProposalBytes>>20).
+				WithHint("Split it into several transactions.")
+		}
+	}
+	if t.pinned != nil {
+		p.read, p.readAt = t.read, t.pinned.commit
+	}
+	p.deltas, p.inserted = t.inserts.Finish(p.deltas, p.inserted)
+	if p.redefined != nil {
+		p.deltas = slices.DeleteFunc(p.deltas, func(delta *views.Delta) bool {
+			return slices.Contains(p.redefined.dropped, delta.View.Relation.Storage)
+		})
+	}
+	if p.isEmpty() {
+		return nil
+	}
+	// Dropping must stay possible, since it is how a full disk is freed.
+	if len(p.inserted) > 0 || p.changes != nil {
+		if err := t.db.store.Admit(p.size()); err != nil {
+			return err
+		}
+	}
+	for _, delta := range p.deltas {
+		if err := delta.Journal(t.journal); err != nil {
+			return err
+		}
+	}
+	if p.journal, err = t.journal.Finish(); err != nil {
+		return err
+	}
+	p.exports, err = t.inserts.FinishExports(p.exports)
+	return err
+}
+
+// redefinition compares the transaction's catalog with the committed one, which the writer lock holds still.
+func (t *Txn) redefinition() (*redefinition, error) {
+	before, after := t.db.Catalog(), t.definitions.catalog
+	if t.pinned != nil && t.pinned.definitions.catalog != before {
+		return nil, errConcurrentDefinition
+	}
+	change := &redefinition{}
+	for relation := range t.definitions.catalog.Relations() {
+		old := before.Relation(relation.ID)
+		if relation.Kind != catalog.MaterializedView || old != nil && old.Storage == relation.Storage {
+			continue
+		}
+		view, err := t.definitions.view(relation.ID)
+		if err != nil {
+			return nil, err
+		}
+		relation = relation.Clone()
+		relation.State = view.Layout.Describe()
+		after = after.Put(relation)
+		change.created = append(change.created, view)
+	}
+	if change.records = catalog.Diff(before, after); len(change.records) == 0 && len(t.retired) == 0 {
+		return nil, nil
+	}
+	change.definitions = &definitions{catalog: after}
+	change.dropped = missingFrom(after.StorageIDs(), t.retired)
+	return change, nil
+}
+
+// missingFrom returns those of ids that the sorted list kept lacks.
+func missingFrom(kept, ids []catalog.ID) []catalog.ID {
+	return slices.DeleteFunc(slices.Clone(ids), func(id catalog.ID) bool {
+		_, found := slices.BinarySearch(kept, id)
+		return found
+	})
+}
+
+// storageError gives a failure of the disk its SQLSTATE.
+func storageError(err error) error {
+	switch {
+	case errors.Is(err, storage.ErrDiskFull):
+		return sql.Errorf(sql.DiskFull, "%v", err).WithHint("Free some space there. Reads and export go on meanwhile.")
+	case errors.Is(err, storage.ErrDamaged):
+		return sql.Errorf(sql.DataCorrupted, "%v", err)
+	}
+	return err
+}

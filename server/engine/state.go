@@ -1,0 +1,153 @@
+package engine
+
+import (
+	"maps"
+	"sync"
+	"sync/atomic"
+
+	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/storage"
+	"github.com/weirdb/weir/views"
+)
+
+// state is what has been published. It holds only durable commits, and each one whole.
+type state struct {
+	commit      atomic.Uint64
+	definitions atomic.Pointer[definitions]
+	cacheBytes  atomic.Int64
+
+	mu     sync.Mutex
+	stores map[catalog.ID]*views.Store // by storage id
+	disk   *diskSnapshot
+	// current is made for the first reader after a commit, so that groups are
+	// copied on write only while somebody reads.
+	current *snapshot
+	pins    int
+	// streamRows counts each stream's rows since the start.
+	streamRows map[catalog.ID]int64
+}
+
+// A snapshot is the whole database at one commit.
+type snapshot struct {
+	commit      uint64
+	definitions *definitions
+	disk        *diskSnapshot
+	views       map[catalog.ID]*views.Version // by storage id
+}
+
+// A diskSnapshot serves until a commit changes a table, or a checkpoint ends.
+type diskSnapshot struct {
+	*storage.Snapshot
+	users int
+}
+
+func (d *diskSnapshot) release() {
+	if d.users--; d.users == 0 {
+		_ = d.Close() // It fails only when closed twice.
+	}
+}
+
+// pin returns the present snapshot, which stays readable until unpin.
+func (s *state) pin() *snapshot {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.pinLocked()
+}
+
+func (s *state) pinLocked() *snapshot {
+	if s.current == nil {
+		s.current = &snapshot{s.commit.Load(), s.definitions.Load(), s.disk, make(map[catalog.ID]*views.Version, len(s.stores))}
+		for id, store := range s.stores {
+			s.current.views[id] = store.Version()
+		}
+	}
+	s.pins++
+	s.current.disk.users++
+	return s.current
+}
+
+func (s *state) unpin(pinned *snapshot) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pins--
+	pinned.disk.release()
+}
+
+// replaceDisk is called with mu held, and between commits: Pebble shows a batch before its fsync.
+func (s *state) replaceDisk(next *storage.Snapshot) {
+	if s.disk != nil {
+		s.disk.release()
+	}
+	s.disk, s.current = &diskSnapshot{next, 1}, nil
+}
+
+// publish makes a group of durable proposals visible, all at once.
+func (s *state) publish(group []*proposal, store *storage.Store) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.current = nil
+	diskChanged := false
+	for _, p := range group {
+		if p.redefined != nil {
+			s.redefine(p.redefined, store)
+		}
+		for _, delta := range p.deltas {
+			if err := s.merge(delta); err != nil {
+				return err
+			}
+		}
+		for _, inserted := range p.inserted {
+			s.streamRows[inserted.Stream] += inserted.Rows
+		}
+		diskChanged = diskChanged || p.changes != nil || p.redefined != nil
+	}
+	if diskChanged {
+		s.replaceDisk(store.Snapshot())
+	}
+	s.commit.Store(group[len(group)-1].commit)
+	return nil
+}
+
+func (s *state) merge(delta *views.Delta) error {
+	groups := s.stores[delta.View.Relation.Storage]
+	if s.pins == 0 {
+		groups.Thaw()
+	}
+	before := groups.Size()
+	err := groups.Apply(delta)
+	s.cacheBytes.Add(groups.Size() - before)
+	return err
+}
+
+func (s *state) redefine(change *redefinition, disk storage.Reader) {
+	for _, id := range change.dropped {
+		delete(s.stores, id)
+	}
+	for _, view := range change.created {
+		s.stores[view.Relation.Storage] = views.NewStore(view, disk)
+	}
+	maps.DeleteFunc(s.streamRows, func(id catalog.ID, _ int64) bool { return change.definitions.catalog.Relation(id) == nil })
+	s.measureCache()
+	s.definitions.Store(change.definitions)
+}
+
+func (s *state) measureCache() {
+	var total int64
+	for _, groups := range s.stores {
+		total += groups.Size()
+	}
+	s.cacheBytes.Store(total)
+}
+
+// rows returns a view's groups, a stream's rows since the start, or -1.
+func (s *state) rows(relation *catalog.Relation) int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if relation.Kind == catalog.Stream {
+		return s.streamRows[relation.ID]
+	}
+	if groups := s.stores[relation.Storage]; groups != nil {
+		return groups.Groups()
+	}
+	return -1
+}

@@ -1,0 +1,190 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/weirdb/weir/server/engine/table"
+	"github.com/weirdb/weir/sql"
+	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/sql/exec"
+	"github.com/weirdb/weir/sql/pgcatalog"
+	"github.com/weirdb/weir/sql/types"
+	"github.com/weirdb/weir/storage"
+	"github.com/weirdb/weir/streams"
+	"github.com/weirdb/weir/views"
+)
+
+// Access says what a statement needs before it starts.
+type Access struct {
+	// Streams are those that it inserts into.
+	Streams []catalog.ID
+	// Writes is set if it changes tables or definitions, and Reads if it scans a relation.
+	Writes, Reads bool
+	// Session, which may be nil, answers for the system relations that describe sessions.
+	Session pgcatalog.Session
+}
+
+// A Statement is one statement's hold on the database. It reads every relation
+// as of its start, with the transaction's earlier work on top.
+type Statement struct {
+	txn         *Txn
+	session     pgcatalog.Session
+	definitions *definitions
+	snapshot    *snapshot
+	ownsPin     bool
+	tables      storage.Reader
+	own         streams.Frozen
+	writer      *table.Writer
+}
+
+// Start takes a statement's locks and its snapshot. Definitions may change
+// while it waits: if its Catalog is not the one planned against, close it and plan again.
+func (t *Txn) Start(ctx context.Context, access Access) (*Statement, error) {
+	if err := t.lock(ctx, access); err != nil {
+		return nil, err
+	}
+	if t.isolation != ReadCommitted {
+		if t.pinned == nil {
+			t.pinned = t.db.state.pin()
+		}
+		for _, stream := range access.Streams {
+			if err := t.checkDefinition(stream); err != nil {
+				return nil, err
+			}
+		}
+	}
+	s := t.spare
+	if t.spare = nil; s == nil {
+		s = new(Statement)
+	}
+	*s = Statement{txn: t, session: access.Session, snapshot: t.pinned}
+	if access.Reads || access.Writes {
+		s.takeSnapshot(access.Reads)
+	}
+	s.definitions = t.visibleDefinitions(s.snapshot)
+	return s, nil
+}
+
+func (t *Txn) lock(ctx context.Context, access Access) error {
+	if access.Writes && !t.isWriter {
+		if err := t.db.locks.acquire(ctx, &t.locks, writerLock, true); err != nil {
+			return err
+		}
+		t.isWriter = true
+	}
+	for _, stream := range access.Streams {
+		if slices.Contains(t.lockedStreams, stream) {
+			continue
+		}
+		if err := t.db.locks.acquire(ctx, &t.locks, stream, false); err != nil {
+			return err
+		}
+		t.lockedStreams = append(t.lockedStreams, stream)
+	}
+	return nil
+}
+
+func (s *Statement) takeSnapshot(reads bool) {
+	t := s.txn
+	var head []headChange
+	if s.snapshot == nil {
+		if t.isWriter {
+			head = t.db.committer.unpublished()
+		}
+		// Views are read only as published, so they must not lag behind the tables.
+		if reads && len(head) > 0 {
+			t.db.committer.await(head[len(head)-1].lastDelta)
+		}
+		s.snapshot, s.ownsPin = t.db.state.pin(), true
+	}
+	var layers []*storage.Changes
+	for _, change := range head {
+		if change.commit > s.snapshot.commit {
+			layers, t.sawCommit = append(layers, change.changes), change.commit
+		}
+	}
+	if t.changes.Len() > 0 {
+		layers = append(layers, t.changes.Clone())
+	}
+	if s.tables = s.snapshot.disk.Snapshot; len(layers) > 0 {
+		s.tables = storage.Overlay(s.tables, layers...)
+	}
+	if reads {
+		s.own = t.inserts.Freeze()
+	}
+}
+
+// Close releases the statement's snapshot. Its scans must be closed.
+func (s *Statement) Close() {
+	t := s.txn
+	if s.ownsPin {
+		t.db.state.unpin(s.snapshot)
+	}
+	*s, t.spare = Statement{}, s
+}
+
+// Catalog returns the definitions that the statement runs under.
+func (s *Statement) Catalog() *catalog.Catalog { return s.definitions.catalog }
+
+// Scan implements exec.Store.
+func (s *Statement) Scan(scan exec.Scan) (exec.Rows, error) {
+	switch relation := scan.Relation; relation.Kind {
+	case catalog.Table:
+		s.txn.noteRead(relation)
+		return s.txn.db.tables.Scan(s.tables, scan)
+	case catalog.MaterializedView:
+		s.txn.noteRead(relation)
+		view, err := s.definitions.view(relation.ID)
+		if err != nil {
+			return nil, err
+		}
+		source := views.Source{Version: s.snapshot.views[relation.Storage], Disk: s.snapshot.disk.Snapshot, Own: s.own[relation.Storage]}
+		return view.Scan(source, scan), nil
+	case catalog.System:
+		return pgcatalog.Scan(scan, &pgcatalog.State{Catalog: s.Catalog(), Engine: s.txn.db, Session: s.session})
+	default:
+		return nil, sql.Unsupported("reading the %s \"%s\"", relation.Kind, relation.Name)
+	}
+}
+
+// Insert implements exec.Writer.
+func (s *Statement) Insert(relation *catalog.Relation, rows *types.Batch) error {
+	if relation.Kind == catalog.Stream {
+		writer, err := s.streamWriter(relation)
+		if err == nil {
+			err = writer.Insert(rows)
+		}
+		return storageError(err)
+	}
+	if err := s.txn.noteWrite(relation); err != nil {
+		return err
+	}
+	return s.tableWriter().Insert(relation, rows)
+}
+
+// Table implements exec.Writer.
+func (s *Statement) Table(relation *catalog.Relation) (exec.TableWriter, error) {
+	if err := s.txn.noteWrite(relation); err != nil {
+		return nil, err
+	}
+	return s.tableWriter().Table(relation)
+}
+
+func (s *Statement) streamWriter(relation *catalog.Relation) (*streams.Writer, error) {
+	stream, err := s.definitions.stream(relation.ID)
+	if err != nil {
+		return nil, err
+	}
+	return s.txn.inserts.Writer(stream)
+}
+
+func (s *Statement) tableWriter() *table.Writer {
+	if s.writer == nil {
+		if s.txn.changes == nil {
+			s.txn.changes = new(storage.Changes)
+		}
+		s.writer = s.txn.db.tables.NewWriter(s.tables, s.txn.changes)
+	}
+	return s.writer
+}

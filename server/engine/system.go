@@ -1,0 +1,59 @@
+package engine
+
+import (
+	"github.com/weirdb/weir/export"
+	"github.com/weirdb/weir/server/engine/table"
+	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/sql/pgcatalog"
+)
+
+// label returns a relation's name in files, metrics and weir_exports: bare if it is in the public schema.
+func label(relation *catalog.Relation, definitions *catalog.Catalog) string {
+	if relation.Schema == catalog.PublicSchema {
+		return relation.Name
+	}
+	return definitions.Schema(relation.Schema).Name + "." + relation.Name
+}
+
+func routeOf(stream *catalog.Relation, definitions *catalog.Catalog) export.Route {
+	return export.Route{Stream: label(stream, definitions), Generation: stream.Created, Target: stream.Target}
+}
+
+func (db *Database) declareRoutes(definitions *catalog.Catalog) {
+	var routes []export.Route
+	for relation := range definitions.Relations() {
+		if relation.Target != "" {
+			routes = append(routes, routeOf(relation, definitions))
+		}
+	}
+	db.exports.Declare(routes)
+}
+
+// Exports implements pgcatalog.Engine.
+func (db *Database) Exports() []pgcatalog.Export {
+	var list []pgcatalog.Export
+	for _, status := range db.exports.Status() {
+		list = append(list, pgcatalog.Export{
+			Stream: status.Stream, Target: status.Target, LastError: status.LastError,
+			CommittedRows: status.CommittedRows, DeliveredRows: status.DeliveredRows, BacklogBytes: status.BacklogBytes,
+		})
+	}
+	return list
+}
+
+// Stats implements pgcatalog.Engine.
+func (db *Database) Stats(relation *catalog.Relation) pgcatalog.RelationStats {
+	if relation.Kind != catalog.Table {
+		return pgcatalog.RelationStats{Rows: db.state.rows(relation)}
+	}
+	pinned := db.state.pin()
+	defer db.state.unpin(pinned)
+	rows, err := table.RowCount(pinned.disk.Snapshot, relation)
+	if err != nil {
+		rows = -1
+	}
+	return pgcatalog.RelationStats{Rows: rows}
+}
+
+// Size implements pgcatalog.Engine.
+func (db *Database) Size(id catalog.ID) int64 { return db.store.DataSize(uint32(id)) }

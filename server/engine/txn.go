@@ -1,0 +1,174 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/weirdb/weir/export"
+	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/storage"
+	"github.com/weirdb/weir/streams"
+)
+
+// TxnOptions are the settings that a transaction starts with.
+type TxnOptions struct {
+	Isolation Isolation
+	// LockTimeout bounds each wait for a lock. Zero is no bound.
+	LockTimeout time.Duration
+}
+
+// A Txn is one transaction, used by one goroutine. Nothing that it does leaves
+// its memory and its own segment files before Commit.
+//
+// It is recycled: close its statements first, and do not use it after Commit or Rollback.
+type Txn struct {
+	db *Database
+	txnState
+
+	locks    lockOwner
+	inserts  streams.Inserts
+	journal  *storage.Spool
+	proposal proposal
+	// lockedStreams spares the lock manager when a pipeline inserts again.
+	lockedStreams []catalog.ID
+	// spare is a closed statement, for the next Start.
+	spare *Statement
+}
+
+// txnState is the part of a Txn that starts afresh each time.
+type txnState struct {
+	isolation Isolation
+	// pinned is the one snapshot of a repeatable transaction, and read has the storage ids read from it.
+	pinned *snapshot
+	read   []catalog.ID
+
+	isWriter bool
+	// sawCommit is the last unpublished commit that the transaction has read.
+	sawCommit uint64
+	// definitions and changes are nil until the transaction makes some.
+	definitions *definitions
+	changes     *storage.Changes
+	written     []catalog.ID
+	// retired has the storage ids that a change of definitions has let go of.
+	retired []catalog.ID
+	// discards are the routes whose backlog the commit drops.
+	discards   []export.Route
+	savepoints []savepoint
+}
+
+type savepoint struct {
+	definitions *definitions
+	changes     *storage.Changes
+	discards    int
+}
+
+// Begin starts a transaction.
+func (db *Database) Begin(options TxnOptions) *Txn {
+	t, ok := db.txns.Get().(*Txn)
+	if !ok {
+		t = &Txn{db: db, inserts: streams.NewInserts(db.exports), journal: db.store.NewSpool()}
+		t.proposal.wake = make(chan bool, 1)
+	}
+	t.isolation, t.locks.timeout = options.Isolation, options.LockTimeout
+	return t
+}
+
+// SetIsolation changes the isolation level, before the first statement.
+func (t *Txn) SetIsolation(isolation Isolation) { t.isolation = isolation }
+
+// SetLockTimeout bounds each later wait for a lock. Zero is no bound.
+func (t *Txn) SetLockTimeout(timeout time.Duration) { t.locks.timeout = timeout }
+
+// Catalog returns the definitions to plan the next statement against.
+func (t *Txn) Catalog() *catalog.Catalog { return t.visibleDefinitions(t.pinned).catalog }
+
+func (t *Txn) visibleDefinitions(at *snapshot) *definitions {
+	switch {
+	case t.definitions != nil:
+		return t.definitions
+	case at != nil:
+		return at.definitions
+	}
+	return t.db.state.definitions.Load()
+}
+
+// Savepoint starts a savepoint, and returns its number.
+func (t *Txn) Savepoint() int {
+	saved := savepoint{definitions: t.definitions, discards: len(t.discards)}
+	if t.changes != nil {
+		saved.changes = t.changes.Clone()
+	}
+	t.savepoints = append(t.savepoints, saved)
+	t.inserts.Savepoint()
+	return len(t.savepoints) - 1
+}
+
+// RollbackTo undoes all that followed a savepoint, which remains. Locks are kept.
+func (t *Txn) RollbackTo(number int) {
+	saved := t.savepoints[number]
+	t.definitions, t.changes, t.savepoints = saved.definitions, saved.changes, t.savepoints[:number]
+	t.discards = t.discards[:saved.discards]
+	t.inserts.Undo(number)
+	t.Savepoint()
+}
+
+// Release forgets a savepoint and those after it, and keeps their work.
+func (t *Txn) Release(number int) {
+	t.savepoints = t.savepoints[:number]
+	t.inserts.Release(number)
+}
+
+// AwaitDurable returns once all that the transaction has read is durable. The
+// holder of the writer lock reads accepted commits, so call it before sending a
+// client any reply. Commit and Rollback do so themselves.
+func (t *Txn) AwaitDurable() { t.db.committer.await(t.sawCommit) }
+
+// Commit returns once the transaction is durable and visible. After an error it is rolled back.
+func (t *Txn) Commit(ctx context.Context) error {
+	defer t.Rollback()
+	if t.inserts.IsEmpty() && !t.isWriter {
+		return nil
+	}
+	started := time.Now()
+	p := &t.proposal
+	if err := t.prepare(); err != nil || p.isEmpty() {
+		return storageError(err)
+	}
+	if err := t.db.checkpointer.throttle(ctx); err != nil {
+		return err
+	}
+	t.unpin()
+	leads, err := t.db.committer.accept(p)
+	if err != nil {
+		return err
+	}
+	// Whoever waits for a change of definitions must find it published.
+	if p.redefined == nil {
+		t.db.locks.releaseAll(&t.locks)
+	}
+	t.db.committer.complete(p, leads)
+	t.db.commitSeconds.Observe(time.Since(started).Seconds())
+	return nil
+}
+
+func (t *Txn) unpin() {
+	if t.pinned != nil {
+		t.db.state.unpin(t.pinned)
+		t.pinned = nil
+	}
+}
+
+// Rollback ends the transaction, and drops whatever is not committed.
+func (t *Txn) Rollback() {
+	t.db.locks.releaseAll(&t.locks)
+	t.unpin()
+	t.AwaitDurable()
+	t.inserts.Reset()
+	t.journal.Discard()
+	p := &t.proposal
+	clear(p.deltas)
+	clear(p.exports)
+	*p = proposal{deltas: p.deltas[:0], exports: p.exports[:0], inserted: p.inserted[:0], wake: p.wake}
+	t.txnState, t.lockedStreams = txnState{}, t.lockedStreams[:0]
+	t.db.txns.Put(t)
+}
