@@ -2,7 +2,6 @@ package exec
 
 import (
 	"strings"
-	"time"
 
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/catalog"
@@ -39,7 +38,7 @@ func (e *DuplicateError) Error() string { return e.Unwrap().Error() }
 
 // Unwrap returns the error as a session in UTC would see it.
 func (e *DuplicateError) Unwrap() error {
-	return e.Explain("", &types.Format{Zone: time.UTC, ExtraFloatDigits: 1})
+	return e.Explain("", new(types.DefaultFormat()))
 }
 
 // Explain returns the error for a client, given the name of the table's schema.
@@ -63,7 +62,5 @@ func showValue(v *types.Vector, i int, format *types.Format) string {
 	if v.IsNull(i) {
 		return "null"
 	}
-	return string(any(v).(interface {
-		Text([]byte, int, *types.Format) []byte
-	}).Text(nil, i, format))
+	return string(v.Text(nil, i, format))
 }

@@ -107,9 +107,7 @@ func (l *literalBinder) appendPlain(values *types.Vector, cell *ast.Cell) bool {
 	default:
 		return false
 	}
-	return any(values).(interface {
-		AppendText(string, *types.Format) error
-	}).AppendText(cell.Text, l.b.typer.Format) == nil
+	return values.AppendText(cell.Text, l.b.typer.Format) == nil
 }
 
 func readsNumbers(kind types.Kind) bool {

@@ -6,7 +6,6 @@ import (
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/expr"
-	"github.com/weirdb/weir/sql/parser"
 	"github.com/weirdb/weir/sql/parser/ast"
 	"github.com/weirdb/weir/sql/types"
 )
@@ -116,9 +115,11 @@ func newTarget(relation *catalog.Relation, columns []int, ctx *Context) (_ *Targ
 		t.Volatile = t.Volatile || expr.VolatilityOf(t.Defaults[position]) == expr.Volatile
 	}
 	for i, check := range relation.Checks {
-		if t.Checks[i], err = BindCheck(relation, check, ctx); err != nil {
+		condition, err := BindStoredExpr(check.Expr, relation, types.Bool.Type(), ctx)
+		if err != nil {
 			return nil, err
 		}
+		t.Checks[i] = foldQuietly(condition)
 	}
 	return t, nil
 }
@@ -131,51 +132,23 @@ func BindDefault(relation *catalog.Relation, position int, ctx *Context) (value 
 	case column.Sequence != 0:
 		value, err = typer.Call("nextval", []expr.Expr{expr.Int(types.RegClass, int64(column.Sequence))})
 	case column.Default != nil:
-		value, typer.Format, err = bindStored(column.Default, nil, "DEFAULT expressions", ctx)
+		value, err = BindStoredExpr(column.Default, nil, column.Type, ctx)
 	default:
 		return expr.Null(column.Type), nil
 	}
 	if err == nil {
 		value, err = typer.Assign(column.Name, value, column.Type)
 	}
-	return foldStored(value, err)
+	if err != nil {
+		return nil, err
+	}
+	return foldQuietly(value), nil
 }
 
-// BindCheck returns the condition of a CHECK, over the columns of its relation.
-func BindCheck(relation *catalog.Relation, check catalog.Check, ctx *Context) (expr.Expr, error) {
-	condition, _, err := bindStored(check.Expr, relation, "check constraints", ctx)
-	if err == nil {
-		condition, err = new(expr.Typer).Condition("CHECK", condition)
+// foldQuietly leaves an expression that fails as it is, to fail if a row needs it.
+func foldQuietly(e expr.Expr) expr.Expr {
+	if folded, err := expr.Fold(e); err == nil {
+		return folded
 	}
-	return foldStored(condition, err)
-}
-
-// bindStored binds an expression from the catalog as it was meant when written.
-// It also returns the format in which to read a literal that has no type yet.
-func bindStored(source *catalog.Source, relation *catalog.Relation, clause string, ctx *Context) (expr.Expr, *types.Format, error) {
-	parsed, err := parser.ParseExpr(source.SQL)
-	if err != nil {
-		return nil, nil, err
-	}
-	scope := ctx.Scope.Catalog.StoredScope(source)
-	format, err := scope.Format(ctx.Format)
-	if err != nil {
-		return nil, nil, err
-	}
-	bound, err := BindExpr(parsed, relation, clause, &Context{Scope: scope, Format: format})
-	return bound, format, err
-}
-
-// foldStored finishes a stored expression. A position in its text would point
-// at nothing in the client's statement, so errors lose theirs.
-func foldStored(e expr.Expr, err error) (expr.Expr, error) {
-	if err == nil {
-		e, err = expr.Fold(e)
-	}
-	if err != nil {
-		unplaced := *sql.AsError(err)
-		unplaced.Position = 0
-		return nil, &unplaced
-	}
-	return e, nil
+	return e
 }
