@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/weirdb/weir/sql"
+	"github.com/weirdb/weir/sql/aggregate"
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/parser"
@@ -14,7 +15,7 @@ import (
 
 func init() {
 	define(1255, "pg_proc", `oid:oid proname:name pronamespace:oid=11 proowner:oid=10 prolang:oid=12 procost:float4=1
-		prorows:float4=0 provariadic:oid=0 prosupport:regproc=0 prokind:char=f prosecdef:bool=f proleakproof:bool=f
+		prorows:float4=0 provariadic:oid=0 prosupport:regproc=0 prokind:char prosecdef:bool=f proleakproof:bool=f
 		proisstrict:bool proretset:bool provolatile:char proparallel:char=s pronargs:int2 pronargdefaults:int2
 		prorettype:oid proargtypes:oidvector proallargtypes:oid[] proargmodes:char[] proargnames:text[]
 		proargdefaults:pg_node_tree protrftypes:oid[] prosrc:text probin:text prosqlbody:pg_node_tree
@@ -38,9 +39,14 @@ func init() {
 // firstFunction is the OID of the first of procs. The numbers change between releases.
 const firstFunction catalog.ID = 4000
 
-// procs lists the functions by name, once all packages have registered theirs.
+// procs lists the functions and aggregates by name, once all packages have registered theirs.
 var procs = sync.OnceValue(func() []*expr.Function {
-	return slices.DeleteFunc(expr.Functions(), func(f *expr.Function) bool { return f.IsOperator() })
+	list := slices.DeleteFunc(expr.Functions(), func(f *expr.Function) bool { return f.IsOperator() })
+	for _, signature := range aggregate.Signatures() {
+		list = append(list, &expr.Function{Signature: signature, TakesNulls: true})
+	}
+	slices.SortStableFunc(list, func(a, b *expr.Function) int { return strings.Compare(a.Name, b.Name) })
+	return list
 })
 
 func functionWith(id catalog.ID) *expr.Function {
@@ -82,6 +88,7 @@ func procRows(_ *State, emit func(row)) {
 			"oid": firstFunction + catalog.ID(i), "proname": f.Name, "prosrc": f.Name, "proisstrict": !f.TakesNulls,
 			"proretset": f.Set, "provolatile": volatilities[f.Volatility], "pronargs": len(f.Params),
 			"pronargdefaults": defaults, "prorettype": slotOID(f.Result), "proargtypes": arguments,
+			"prokind": pick(aggregate.Is(f.Name), "a", "f"),
 		}
 		if f.Variadic {
 			r["provariadic"] = arguments[len(arguments)-1]

@@ -24,7 +24,7 @@ func (d *draft) addColumn(action *ast.AddColumn) error {
 	if !d.hasRows() || column.Default == nil && column.Sequence == 0 {
 		return nil
 	}
-	value, err := d.storedDefault(column)
+	value, err := plan.BindDefault(d.Relation, at, d.stored())
 	if err != nil {
 		return err
 	}
@@ -200,7 +200,7 @@ func (d *draft) retypeDefault(column *catalog.Column) error {
 		retypeSequence(sequence.Sequence, column.Type.Kind)
 		return d.configureSequence(sequence, nil)
 	}
-	if _, err := d.storedDefault(column); err != nil {
+	if _, err := plan.BindDefault(d.Relation, d.Position(column.ID), d.stored()); err != nil {
 		return sql.Errorf(sql.DatatypeMismatch, `default for column "%s" cannot be cast automatically to type %s`, column.Name, column.Type.Plain())
 	}
 	return nil

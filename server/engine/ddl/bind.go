@@ -114,19 +114,3 @@ func (c *command) coversGroupKey(relation *catalog.Relation, columns []int) (boo
 	}
 	return true, nil
 }
-
-func (c *command) storedDefault(column *catalog.Column) (value expr.Expr, err error) {
-	typer := expr.Typer{Format: &c.session.Env.Format}
-	switch {
-	case column.Default != nil:
-		value, err = plan.BindStoredExpr(column.Default, nil, column.Type, c.stored())
-	case column.Sequence != 0:
-		value, err = typer.Call("nextval", []expr.Expr{expr.Int(types.RegClass, int64(column.Sequence))})
-	default:
-		value = expr.Null(column.Type)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return typer.Assign(column.Name, value, column.Type)
-}

@@ -90,7 +90,7 @@ func (d *draft) newTests() (tests []rowTest, err error) {
 		if !changed && slices.ContainsFunc(d.before.Checks, func(old catalog.Check) bool { return old.ID == check.ID }) {
 			continue
 		}
-		condition, err := plan.BindStoredExpr(check.Expr, d.Relation, types.Bool.Type(), d.stored())
+		condition, err := plan.BindCheck(d.Relation, check, d.stored())
 		if err != nil {
 			return nil, err
 		}
