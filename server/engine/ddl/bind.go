@@ -114,3 +114,13 @@ func (c *command) coversGroupKey(relation *catalog.Relation, columns []int) (boo
 	}
 	return true, nil
 }
+
+func (c *command) storedCheck(relation *catalog.Relation, check catalog.Check) (expr.Expr, error) {
+	condition, err := plan.BindStoredExpr(check.Expr, relation, types.Bool.Type(), c.stored())
+	if err != nil {
+		unplaced := *sql.AsError(err)
+		unplaced.Position = 0 // It is in the stored text, not in the statement.
+		return nil, &unplaced
+	}
+	return new(expr.Typer).Condition("CHECK", condition)
+}

@@ -9,7 +9,6 @@ import (
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/exec"
 	"github.com/weirdb/weir/sql/expr"
-	"github.com/weirdb/weir/sql/plan"
 	"github.com/weirdb/weir/sql/types"
 )
 
@@ -90,7 +89,7 @@ func (d *draft) newTests() (tests []rowTest, err error) {
 		if !changed && slices.ContainsFunc(d.before.Checks, func(old catalog.Check) bool { return old.ID == check.ID }) {
 			continue
 		}
-		condition, err := plan.BindCheck(d.Relation, check, d.stored())
+		condition, err := d.storedCheck(d.Relation, check)
 		if err != nil {
 			return nil, err
 		}
