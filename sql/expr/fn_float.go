@@ -169,8 +169,11 @@ func gamma(x float64) (float64, error) {
 
 func logGamma(x float64) (float64, error) {
 	result, _ := math.Lgamma(x)
-	if isInf(x) {
+	switch size := math.Abs(x); {
+	case isInf(x):
 		result = math.Inf(1)
+	case size < 1e-300: // Go's logarithm is wrong for subnormal numbers.
+		result = -precise.Log(size)
 	}
 	return checkFloat(result, isInf(x), true)
 }

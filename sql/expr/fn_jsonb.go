@@ -215,8 +215,12 @@ func followPath(root *jsonValue, r *Row, action string) (p place, _ error) {
 	return p, nil
 }
 
+func isEmptyContainer(value *jsonValue) bool {
+	return value.Kind >= types.JSONArray && len(value.Items) == 0
+}
+
 func deleteAtPath(root *jsonValue, r *Row) error {
-	if root.Kind >= types.JSONArray && len(root.Items) == 0 {
+	if isEmptyContainer(root) {
 		return nil
 	}
 	p, err := followPath(root, r, "delete")
@@ -225,6 +229,9 @@ func deleteAtPath(root *jsonValue, r *Row) error {
 }
 
 func setAtPath(root *jsonValue, r *Row) error {
+	if isEmptyContainer(root) && !r.Bool(3) {
+		return nil
+	}
 	p, err := followPath(root, r, "set")
 	if p.exists {
 		p.container.Items[p.index] = *r.tree(2)

@@ -71,7 +71,11 @@ func makeTimestamp(r *Row) (int64, error) {
 }
 
 func makeInterval(r *Row) (types.Span, error) {
-	seconds, err := bigint.fromFloat(r.Float(6) * types.MicrosPerSecond)
+	scaled, err := multiplyFloats[float64](r.Float(6), types.MicrosPerSecond)
+	if err != nil {
+		return types.Span{}, err
+	}
+	seconds, err := bigint.fromFloat(scaled)
 	micros, fits := types.AddInt64(seconds, r.Int(4)*types.MicrosPerHour+r.Int(5)*types.MicrosPerMinute)
 	if err != nil || !fits {
 		return types.Span{}, types.ErrIntervalRange

@@ -83,11 +83,15 @@ func timeSeries(r *Row) (Filler, error) {
 	case step.IsInf():
 		return nil, invalidParameter("step size cannot be infinite")
 	}
-	return func(out []*types.Vector) (err error) {
+	return func(out []*types.Vector) error {
+		// An overflow waits for the next call, since a reader may stop before it.
+		if err != nil {
+			return err
+		}
 		for err == nil && out[0].Len() < types.BatchRows && cmp.Compare(next, last) != step.Sign() {
 			out[0].AppendInt(next)
 			next, err = types.AddSpan(next, step, zone)
 		}
-		return err
+		return nil
 	}, nil
 }

@@ -10,7 +10,8 @@ import (
 // since date_part rounds the two terms separately.
 type Amount struct {
 	whole, parts, per int64
-	infinite          int
+	// float, unless it is zero, is the value for date_part. It may be infinite.
+	float float64
 	// Undefined marks a field that has no limit at infinity, such as the month.
 	Undefined bool
 }
@@ -21,8 +22,8 @@ func whole[T int | int64](n T) Amount { return Amount{whole: int64(n)} }
 func (a Amount) Decimal() types.Decimal {
 	whole := types.DecimalFromInt(a.whole)
 	switch {
-	case a.infinite != 0:
-		return types.DecimalInf(a.infinite)
+	case math.IsInf(a.float, 0):
+		return types.DecimalFromFloat(a.float, 64)
 	case a.per == 0:
 		return whole
 	case a.per == 1000:
@@ -37,8 +38,8 @@ func (a Amount) Decimal() types.Decimal {
 // Float returns the amount as date_part does.
 func (a Amount) Float() float64 {
 	switch {
-	case a.infinite != 0:
-		return math.Inf(a.infinite)
+	case a.float != 0:
+		return a.float
 	case a.per == 0:
 		return float64(a.whole)
 	}
@@ -46,7 +47,7 @@ func (a Amount) Float() float64 {
 }
 
 func atInfinity(sign int64, grows bool) Amount {
-	return Amount{infinite: int(sign>>63 | 1), Undefined: !grows}
+	return Amount{float: math.Inf(int(sign >> 63)), Undefined: !grows}
 }
 
 func (u Unit) growsWithTime() bool {
@@ -156,8 +157,13 @@ func OfSpan(s types.Span, unit Unit) Amount {
 		return whole(months%12/3 + (months>>63 | 1))
 	case unit == Epoch:
 		// A year counts as 365.25 days.
-		quarterDays := 1461*(months/12) + 4*(types.DaysPerMonth*(months%12)+days)
-		return Amount{whole: quarterDays * (secondsPerDay / 4), parts: s.Micros, per: types.MicrosPerSecond}
+		amount := OfTime(s.Micros, Epoch)
+		sum := amount.Float()
+		for _, seconds := range [...]int64{months / 12 * (365.25 * secondsPerDay), months % 12 * types.DaysPerMonth * secondsPerDay, days * secondsPerDay} {
+			amount.whole, sum = amount.whole+seconds, sum+float64(seconds)
+		}
+		amount.float = sum
+		return amount
 	}
 	return whole(months / monthsIn[unit])
 }

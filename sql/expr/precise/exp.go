@@ -2,10 +2,7 @@ package precise
 
 import "math"
 
-var (
-	ln2  = pair{math.Ln2, 2.3190468138462996e-17}
-	ln10 = pair{math.Ln10, -2.1707562233822494e-16}
-)
+var ln2 = pair{math.Ln2, 2.3190468138462996e-17}
 
 // maxExponent is beyond where e^x overflows or vanishes.
 const maxExponent = 800
@@ -61,12 +58,20 @@ func Log(x float64) float64 {
 	return math.Log(x)
 }
 
-// Log10 returns the decimal logarithm of x.
+// Log10 returns the decimal logarithm of x. It is not always the nearest float: it
+// rounds at the steps where C libraries do, to agree with them.
 func Log10(x float64) float64 {
-	if ordinary(x) {
-		return log(x).div(ln10).high
+	if !ordinary(x) {
+		return math.Log(x)
 	}
-	return math.Log(x)
+	// The high part has few enough bits to be multiplied by an exponent exactly.
+	const log2High = 0x1.34413509f6p-2
+	const log2Low = math.Ln2/math.Ln10 - log2High
+	fraction, twos := math.Frexp(x)
+	if twos > 0 {
+		fraction, twos = 2*fraction, twos-1
+	}
+	return float64(float64(twos)*log2Low) + float64(math.Log10E*log(fraction).high) + float64(twos)*log2High
 }
 
 // Pow returns x^y.

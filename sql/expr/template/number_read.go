@@ -29,6 +29,9 @@ func (t *Number) Read(text string) (types.Decimal, error) {
 		r.readNode(t.nodes[i])
 	}
 	d, err := types.ParseDecimal(r.sign + strings.TrimSuffix(string(r.digits), "."))
+	if err == nil {
+		d, err = d.Fit(t.whole+t.shifted+d.Scale(), d.Scale())
+	}
 	if err != nil || !t.has["V"] {
 		return d, err
 	}

@@ -25,7 +25,7 @@ func (t *Number) AppendDecimal(dst []byte, d types.Decimal) []byte {
 	case t.has["EEEE"]:
 		return t.AppendFloat(dst, math.NaN(), 64)
 	}
-	return t.appendDigits(dst, d.Mul(types.NewDecimal(1, -t.shifted)).Round(t.fraction).String())
+	return t.appendDigits(dst, d.Mul(types.NewDecimal(1, -t.shifted)).Round(t.fraction).String(), t.fraction)
 }
 
 // AppendFloat appends a float of so many bits, with no more digits than it holds.
@@ -38,12 +38,17 @@ func (t *Number) AppendFloat(dst []byte, x float64, bits int) []byte {
 		return appendScientific(dst, strconv.FormatFloat(x, 'e', t.fraction, 64))
 	case t.has["EEEE"]:
 		return fmt.Appendf(dst, " %s.%s", strings.Repeat("#", t.whole), strings.Repeat("#", t.fraction+len("EEEE")))
-	case !finite:
-		return t.AppendDecimal(dst, types.DecimalFromFloat(x, 64))
 	}
 	x *= math.Pow10(t.shifted)
-	room := map[int]int{32: 6, 64: 15}[bits] - len(strconv.FormatFloat(math.Abs(x), 'f', 0, 64))
-	return t.appendDigits(dst, strconv.FormatFloat(x, 'f', max(min(t.fraction, room), 0), 64))
+	digits := func(x float64, scale int) string {
+		if !finite {
+			return types.DecimalFromFloat(x, 64).String()
+		}
+		return strconv.FormatFloat(x, 'f', scale, 64)
+	}
+	room := map[int]int{32: 6, 64: 15}[bits] - len(digits(math.Abs(x), 0))
+	scale := max(min(t.fraction, room), 0)
+	return t.appendDigits(dst, digits(x, scale), scale)
 }
 
 func appendScientific(dst []byte, text string) []byte {
@@ -80,11 +85,11 @@ type layout struct {
 	signAt int
 }
 
-func (t *Number) lay(digits string) layout {
+func (t *Number) lay(digits string, scale int) layout {
 	width, fill := t.whole+t.shifted, t.has["FM"]
 	whole, fraction, pointed := strings.Cut(digits, ".")
 	if len(whole) > width {
-		whole, fraction, pointed = strings.Repeat("#", width), strings.Repeat("#", t.fraction), true
+		whole, fraction, pointed = strings.Repeat("#", width), strings.Repeat("#", scale), true
 	}
 	if kept := max(t.zerosUntil-t.whole, 0); fill && kept < len(fraction) {
 		fraction = fraction[:kept] + strings.TrimRight(fraction[kept:], "0")
@@ -127,9 +132,9 @@ func choose(condition bool, yes, no string) string {
 	return no
 }
 
-func (t *Number) appendDigits(dst []byte, number string) []byte {
+func (t *Number) appendDigits(dst []byte, number string, scale int) []byte {
 	digits, negative := strings.CutPrefix(number, "-")
-	l := t.lay(digits)
+	l := t.lay(digits, scale)
 	before, after := t.signs(negative)
 	positions := t.whole + t.shifted + t.fraction + int(types.BoolInt(t.has["."]))
 	at := 0
