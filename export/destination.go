@@ -10,13 +10,14 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/weirdb/weir/deploy"
+	"github.com/weirdb/weir/export/csv"
 	"github.com/weirdb/weir/export/file"
 	"github.com/weirdb/weir/export/target"
 	"github.com/weirdb/weir/sql"
 )
 
 // formats are the file formats, by type of target.
-var formats = map[string]file.Format{}
+var formats = map[string]file.Format{"csv": csv.Format}
 
 // A destination is what the outboxes for one target name share.
 type destination struct {
