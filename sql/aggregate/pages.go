@@ -9,6 +9,8 @@ const (
 	pageShift   = 8
 	pageEntries = 1 << pageShift
 	wordBytes   = 8
+	// slabWords is how much a large table allocates at a time.
+	slabWords = 2 << 20
 )
 
 // An entry points at one group's words: its key, then its states. Keeping them
@@ -29,6 +31,8 @@ func (e entry) words(n int) []uint64 { return unsafe.Slice(e.first, n) }
 type pages struct {
 	stride    int // words in an entry
 	directory []entry
+	// spare is memory for further pages.
+	spare []uint64
 	sharing   sharing
 }
 
@@ -41,8 +45,20 @@ func (p *pages) page(number int) []uint64 { return p.directory[number].words(pag
 // reach makes sure that the entry of group, at most one past the last, exists.
 func (p *pages) reach(group int32) {
 	if int(group>>pageShift) == len(p.directory) {
-		p.directory = append(p.directory, entry{&make([]uint64, pageEntries*p.stride)[0]})
+		p.addPage()
 	}
+}
+
+func (p *pages) addPage() {
+	words := pageEntries * p.stride
+	if len(p.spare) == 0 {
+		count := 1
+		if len(p.directory)*words >= slabWords/8 {
+			count = max(1, slabWords/words)
+		}
+		p.spare = allocate[uint64](count * words)
+	}
+	p.directory, p.spare = append(p.directory, entry{&p.spare[0]}), p.spare[words:]
 }
 
 // own copies those pages of the given groups that a frozen table may be reading.

@@ -48,7 +48,7 @@ func (s *slots) reserve(present, more int, hashOf func(id int32) uint64) {
 	if need <= len(s.cells) {
 		return
 	}
-	*s = slots{cells: make([]uint32, max(minSlots, 1<<bits.Len(uint(need-1))))}
+	*s = slots{cells: allocate[uint32](max(minSlots, 1<<bits.Len(uint(need-1))))}
 	mask := s.mask()
 	for id := range int32(present) {
 		hash := hashOf(id)
