@@ -9,6 +9,10 @@ const (
 	// MaxValueBytes bounds one value and one COPY row. Past it: 54000.
 	MaxValueBytes = 256 << 20
 
+	// MaxComputedBytes bounds what one function builds for one batch of rows,
+	// since all of it is in memory at once. Past it: 54000.
+	MaxComputedBytes = 1 << 30
+
 	// MaxNesting bounds the depth of expressions, queries and JSON, because a
 	// Go stack overflow cannot be recovered. Past it: 54001.
 	MaxNesting = 1000

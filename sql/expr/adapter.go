@@ -112,17 +112,20 @@ func Try3[A, B, C, R Value](f func(A, B, C) (R, error)) Impl {
 	return PerRow(func(r *Row) (R, error) { return f(arg[A](r, 0), arg[B](r, 1), arg[C](r, 2)) })
 }
 
+// slow1 is Try1 for a function that may take long, and so should heed cancellation.
+func slow1[A, R Value](f func(A) (R, error)) Impl {
+	return PerRow(func(r *Row) (R, error) { return f(arg[A](r, 0)) })
+}
+
+// slow2 is slow1 for two arguments.
+func slow2[A, B, R Value](f func(A, B) (R, error)) Impl {
+	return PerRow(func(r *Row) (R, error) { return f(arg[A](r, 0), arg[B](r, 1)) })
+}
+
 // Env1 adapts a function of the environment and one argument.
 func Env1[A, R Value](f func(*Env, A) (R, error)) Impl {
 	return func(call *Call, env *Env) Kernel {
 		return Try1(func(a A) (R, error) { return f(env, a) })(call, env)
-	}
-}
-
-// Env2 adapts a function of the environment and two arguments.
-func Env2[A, B, R Value](f func(*Env, A, B) (R, error)) Impl {
-	return func(call *Call, env *Env) Kernel {
-		return Try2(func(a A, b B) (R, error) { return f(env, a, b) })(call, env)
 	}
 }
 
@@ -154,7 +157,7 @@ func intoRow(f func(r *Row, out *types.Vector) error) Impl {
 	return func(call *Call, env *Env) Kernel {
 		r := &Row{Env: env, result: call.T}
 		return func(args []*types.Vector, out *types.Vector) error {
-			r.Args = args
+			r.Args, r.built = args, 0
 			for r.Index = range out.Len() {
 				if out.IsNull(r.Index) {
 					continue

@@ -35,7 +35,7 @@ comparisons work too. Window functions, and those that serve the system catalogs
 | Regular expressions | They match in linear time. Back references, lookahead, lookbehind and the flags ~b~ and ~e~ fail with 0A000, as do ~\m~ and ~\M~ unless next to a word character. Where groups can divide one match in several ways, earlier alternatives win rather than longer ones. |
 | Arrays | They have one dimension and count from 1, even when cast from an ~int2vector~ or ~oidvector~. |
 | Floats | Logarithms, powers and trigonometric functions can differ in the last digit, as they do between C libraries. |
-| Size | A value has at most 256 MiB, and an array that a function builds at most 16,777,216 elements. Past that: 54000. |
+| Size | A value has at most 256 MiB, and an array that a function builds at most 16,777,216 elements. What one function builds for a batch of 2,048 rows has at most 1 GiB. Past that: 54000. |
 | Not supported | JSON paths, text search, ranges, XML, Unicode normalisation and encodings other than UTF-8. |
 
 ## time_bucket

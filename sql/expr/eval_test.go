@@ -187,3 +187,13 @@ func TestTimeOrderedUUIDsAscend(t *testing.T) {
 		}
 	}
 }
+
+func TestResultsOfABatchAreBounded(t *testing.T) {
+	r := new(Row)
+	for range sql.MaxComputedBytes / sql.MaxValueBytes {
+		must(0, r.charge(sql.MaxValueBytes))(t)
+	}
+	if err := r.charge(1); err == nil || sql.AsError(err).Code != sql.ProgramLimitExceeded {
+		t.Errorf("got %v", err)
+	}
+}

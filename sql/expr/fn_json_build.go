@@ -105,13 +105,14 @@ func isoTimestamp(text []byte) []byte {
 	return text
 }
 
-func buildArray(dst []byte, r *Row) ([]byte, error) {
+func buildArray(dst []byte, r *Row) (_ []byte, err error) {
 	dst = append(dst, '[')
 	before := ""
-	for _, element := range r.Args {
-		dst, before = AppendJSON(append(dst, before...), element, r.Index, &r.Env.Format), ", "
+	for k := 0; r.Has(k) && err == nil; k++ {
+		dst, before = AppendJSON(append(dst, before...), r.Args[k], r.Index, &r.Env.Format), ", "
+		err = checkSize(int64(len(dst)))
 	}
-	return append(dst, ']'), nil
+	return append(dst, ']'), err
 }
 
 var errNullKey = sql.Errorf(sql.NullValueNotAllowed, "null value not allowed for object key")
@@ -131,7 +132,8 @@ func AppendJSONMember(dst []byte, keys *types.Vector, i int, values *types.Vecto
 	if dst = appendJSONScalar(dst, keys, i, format); dst[start] != '"' {
 		dst = types.AppendJSONString(dst[:start], string(dst[start:]))
 	}
-	return AppendJSON(append(dst, " : "...), values, j, format), nil
+	dst = AppendJSON(append(dst, " : "...), values, j, format)
+	return dst, checkSize(int64(len(dst)))
 }
 
 func buildObject(dst []byte, r *Row) (_ []byte, err error) {

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -66,6 +67,9 @@ func jsonbContains(r *Row) (int64, error) {
 	return types.BoolInt(contains(outer, inner)), nil
 }
 
+// compareKeys gives the order of a jsonb's keys.
+func compareKeys(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }
+
 func contains(outer, inner *jsonValue) bool {
 	switch {
 	case outer.Kind != inner.Kind:
@@ -78,8 +82,8 @@ func contains(outer, inner *jsonValue) bool {
 	for i := range inner.Items {
 		candidates := outer.Items
 		if inner.Kind == types.JSONObject {
-			at := slices.Index(outer.Keys, inner.Keys[i])
-			candidates = candidates[max(at, 0) : at+1]
+			at, found := slices.BinarySearchFunc(outer.Keys, inner.Keys[i], compareKeys)
+			candidates = candidates[at : at+int(types.BoolInt(found))]
 		}
 		if !slices.ContainsFunc(candidates, func(item jsonValue) bool { return contains(&item, &inner.Items[i]) }) {
 			return false

@@ -18,8 +18,8 @@ func init() {
 		"/":           Try2(decimal.Div),
 		"% mod":       Try2(decimal.Mod),
 		"div":         Try2(decimal.DivTrunc),
-		"^ pow power": Try2(decimalmath.Power),
-		"log":         Try2(decimalmath.Log),
+		"^ pow power": slow2(decimalmath.Power),
+		"log":         slow2(decimalmath.Log),
 		"gcd":         Fn2(decimalGCD),
 		"lcm":         Try2(decimalLCM),
 	} {
@@ -31,10 +31,10 @@ func init() {
 		"@ abs":        Fn1(decimal.Abs),
 		"ceil ceiling": Fn1(decimal.Ceil),
 		"floor":        Fn1(decimal.Floor),
-		"sqrt":         Try1(decimalmath.Sqrt),
-		"exp":          Try1(decimalmath.Exp),
-		"ln":           Try1(decimalmath.Ln),
-		"log log10":    Try1(func(d decimal) (decimal, error) { return decimalmath.Log(types.DecimalFromInt(10), d) }),
+		"sqrt":         slow1(decimalmath.Sqrt),
+		"exp":          slow1(decimalmath.Exp),
+		"ln":           slow1(decimalmath.Ln),
+		"log log10":    slow1(func(d decimal) (decimal, error) { return decimalmath.Log(types.DecimalFromInt(10), d) }),
 		"sign":         Fn1(decimalSign),
 		"trim_scale":   Fn1(decimal.Trim),
 	} {
@@ -45,7 +45,7 @@ func init() {
 	f.Define("trunc(numeric, int4=0) numeric", Fn2(func(d decimal, scale int64) decimal { return d.Trunc(int(scale)) }))
 	f.Define("scale(numeric) int4", Try1(scaleOf))
 	f.Define("min_scale(numeric) int4", Try1(func(d decimal) (int64, error) { return scaleOf(d.Trim()) }))
-	f.Define("factorial(int8) numeric", Try1(factorial))
+	f.Define("factorial(int8) numeric", slow1(factorial))
 	f.Define("width_bucket(numeric, numeric, numeric, int4) int4", PerRow(decimalBucket))
 }
 

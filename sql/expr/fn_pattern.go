@@ -197,6 +197,8 @@ func nthMatch(r *Row, function string) ([]int, error) {
 	for match := range s.from(r.Text(0), r.Int(2)) {
 		if n--; n == 0 && at < len(match) && match[at] >= 0 {
 			return match[at : at+2], nil
+		} else if n == 0 {
+			break
 		}
 	}
 	return nil, nil

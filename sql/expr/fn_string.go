@@ -34,9 +34,14 @@ func init() {
 	f.Define("btrim(text, text= ) text", Fn2(strings.Trim))
 	f.Define("strpos(text, text) int4", Fn2(characters.position))
 	f.defineEach("^@ starts_with", "$(text, text) bool", Test2(strings.HasPrefix))
-	f.Define("replace(text, text, text) text", Try3(replace))
+	f.Define("replace(text, text, text) text", PerRow(replace))
 	f.Define("translate(text, text, text) text", Builds(translate))
-	f.Define("repeat(text, int4) text", Try2(repeat))
+	f.Define("repeat(text, int4) text", PerRow(func(r *Row) (string, error) {
+		if err := r.charge(int64(len(r.Text(0))) * max(r.Int(1), 0)); err != nil {
+			return "", err
+		}
+		return repeat(r.Text(0), r.Int(1))
+	}))
 	f.Define("reverse(text) text", Fn1(func(s string) string { return string(reversed([]rune(s))) }))
 	f.Define("split_part(text, text, int4) text", Try3(splitPart))
 	f.Define("ascii(text) int4", Fn1(firstCodePoint))
@@ -212,12 +217,13 @@ func repeat(s string, count int64) (string, error) {
 	return strings.Repeat(s, int(count)), nil
 }
 
-func replace(s, from, to string) (string, error) {
+func replace(r *Row) (string, error) {
+	s, from, to := r.Text(0), r.Text(1), r.Text(2)
 	if from == "" {
 		return s, nil
 	}
 	if growth := int64(len(to) - len(from)); growth > 0 {
-		if err := checkSize(int64(len(s)) + growth*int64(strings.Count(s, from))); err != nil {
+		if err := r.charge(int64(len(s)) + growth*int64(strings.Count(s, from))); err != nil {
 			return "", err
 		}
 	}

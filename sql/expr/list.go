@@ -59,7 +59,7 @@ func packed(fill lister) Impl {
 			for _, element := range list.Strings {
 				bytes += int64(len(element))
 			}
-			if err := checkSize(bytes); err != nil {
+			if err := r.charge(bytes + int64(list.Len())); err != nil {
 				return "", err
 			}
 			return types.PackArray(list), nil

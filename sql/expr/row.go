@@ -20,6 +20,8 @@ type Row struct {
 	arrays    []unpacker
 	zones     memo[*time.Location]
 	wallClock types.WallClock
+	// built counts the bytes of the results made for this batch.
+	built int64
 	// result is the type of the call.
 	result types.Type
 }
@@ -73,7 +75,7 @@ const maxArenaBytes = 8 << 10
 func (r *Row) build(write func(dst []byte) ([]byte, error)) (string, error) {
 	text, err := write(r.buffer[:0])
 	if err == nil {
-		err = checkSize(int64(len(text)))
+		err = r.charge(int64(len(text)))
 	}
 	if err != nil || len(text) > maxArenaBytes {
 		return string(text), err
@@ -102,6 +104,15 @@ func checkSize(bytes int64) error {
 		return errTooLarge
 	}
 	return nil
+}
+
+// charge is checkSize for a result, which also counts towards the bound on a batch.
+func (r *Row) charge(bytes int64) error {
+	if r.built += bytes; bytes <= sql.MaxValueBytes && r.built > sql.MaxComputedBytes {
+		return sql.Errorf(sql.ProgramLimitExceeded, "the results of a function are too large").
+			WithDetail("Rows are computed %d at a time, and their results may take %d bytes.", types.BatchRows, sql.MaxComputedBytes)
+	}
+	return checkSize(bytes)
 }
 
 // A memo keeps what was last made from a string, such as a compiled pattern,
