@@ -13,6 +13,10 @@ const writebackBytes = 2 << 20
 // final Sync has little left to wait for. Its zero value is ready for a new
 // file, and one goroutine uses it.
 type Writeback struct {
+	// Evict drops what has reached the disk from the kernel's cache. A file that
+	// is not read again then reuses a few pages, instead of faulting in new ones.
+	Evict bool
+
 	started int64
 	busy    atomic.Bool
 	done    sync.WaitGroup
@@ -24,11 +28,15 @@ func (w *Writeback) Advance(file vfs.File, length int64) {
 	if length-w.started < writebackBytes || !w.busy.CompareAndSwap(false, true) {
 		return
 	}
-	w.started = length
+	previous := w.started
+	w.started = length &^ (writebackBytes - 1)
 	w.done.Go(func() {
 		defer w.busy.Store(false)
-		if _, err := file.SyncTo(length &^ (writebackBytes - 1)); err != nil {
+		// SyncTo waits for the writes that the call before it started.
+		if _, err := file.SyncTo(w.started); err != nil {
 			w.err = err
+		} else if w.Evict {
+			evict(file, previous)
 		}
 	})
 }

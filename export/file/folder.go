@@ -42,7 +42,7 @@ func (f *Folder) Check() error { return storage.MakeDir(f.FS, f.Dir, 0o755) }
 
 // NewTarget implements target.Destination.
 func (f *Folder) NewTarget(source target.Source, save func(target.Cursor)) target.Target {
-	return &fileTarget{Folder: f, series: seriesName(source), save: save}
+	return &fileTarget{Folder: f, series: seriesName(source), save: save, writeback: storage.Writeback{Evict: true}}
 }
 
 // Expire removes the finished files of these sources that were finished before a time.
