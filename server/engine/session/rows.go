@@ -1,0 +1,92 @@
+package session
+
+import (
+	"github.com/weirdb/weir/sql"
+	"github.com/weirdb/weir/sql/plan"
+	"github.com/weirdb/weir/sql/types"
+)
+
+// rows is a portal's place in its result. A result comes from the executor a
+// batch at a time, or is stored whole in one batch.
+type rows struct {
+	batch *types.Batch
+	next  int // the first row of batch that has not been passed
+	// position counts the rows passed. It is the number of the current row,
+	// unless a read has gone past the last.
+	position int64
+	pastEnd  bool
+}
+
+// forward passes up to limit rows of a portal to sink, or with a nil sink skips them.
+func (s *Session) forward(p *portal, limit int64, sink RowSink, result *Result) (passed int64, err error) {
+	if p.inner != nil {
+		p = p.inner
+	}
+	for r := &p.rows; passed < limit; {
+		if r.batch == nil || r.next == r.batch.Len {
+			if p.access == nil {
+				r.pastEnd = true
+				break
+			}
+			if err := s.pull(p); err != nil {
+				return 0, err
+			}
+			continue
+		}
+		n := int(min(limit-passed, int64(r.batch.Len-r.next), types.BatchRows))
+		if err = s.canceled(); err == nil && sink != nil {
+			err = sink.Rows(result, r.batch, r.next, r.next+n)
+		}
+		if err != nil {
+			return 0, err
+		}
+		r.next += n
+		r.position += int64(n)
+		passed += int64(n)
+	}
+	return passed, nil
+}
+
+// pull takes the executor's next batch, and releases the executor after the last.
+func (s *Session) pull(p *portal) (err error) {
+	p.rows.next = 0
+	if p.rows.batch, err = p.executor.Next(); err != nil {
+		return err
+	}
+	if p.rows.batch == nil {
+		p.release()
+	}
+	return s.canceled()
+}
+
+// A collector is a RowSink that stores a result.
+type collector struct {
+	batch *types.Batch
+	bytes int
+}
+
+func newCollector(columns []plan.Column) *collector {
+	list := make([]types.Type, len(columns))
+	for i, column := range columns {
+		list[i] = column.Type
+	}
+	return &collector{batch: types.NewBatch(list...)}
+}
+
+func (c *collector) Rows(_ *Result, batch *types.Batch, first, end int) error {
+	const valueBytes = 16
+	for _, column := range batch.Columns {
+		c.bytes += valueBytes * (end - first)
+		if column.Type.Class() == types.Strings {
+			for _, value := range column.Strings[first:end] {
+				c.bytes += len(value)
+			}
+		}
+	}
+	if c.bytes > sql.MaxStoredResultBytes {
+		return sql.Errorf(sql.ProgramLimitExceeded, "the stored rows of a cursor exceed %d bytes", sql.MaxStoredResultBytes).
+			WithHint("A cursor without SCROLL and WITH HOLD stores no rows.")
+	}
+	c.batch.AppendRange(batch, first, end)
+	return nil
+}

@@ -1,0 +1,241 @@
+package session
+
+import (
+	"math"
+
+	"github.com/weirdb/weir/server/engine"
+	"github.com/weirdb/weir/sql"
+	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/sql/exec"
+	"github.com/weirdb/weir/sql/parser/ast"
+)
+
+// allRows is the limit that is none.
+const allRows = math.MaxInt64
+
+// Query runs the statements of a simple query. Outside a block they are one transaction.
+func (s *Session) Query(text string) error {
+	s.unnamedStatement = nil
+	s.ClosePortal("")
+	trees, err := s.parse(text)
+	if err != nil {
+		return err
+	}
+	var tag Tag
+	for i, tree := range trees {
+		if i > 0 {
+			s.client.Complete(tag)
+		}
+		if s.txn.state == idle {
+			s.begin()
+		}
+		s.txn.several = s.txn.several || len(trees) > 1
+		if tag, err = s.runSimple(text, tree); err != nil {
+			return err
+		}
+	}
+	// The last tag follows the commit, since clients take it for success.
+	if err := s.Sync(); err != nil {
+		return err
+	}
+	s.client.Complete(tag)
+	return nil
+}
+
+func (s *Session) runSimple(text string, tree ast.Statement) (Tag, error) {
+	if err := s.admit(tree); err != nil {
+		return Tag{}, err
+	}
+	st := newStatement(text, tree)
+	if err := s.refresh(st); err != nil {
+		return Tag{}, err
+	}
+	if len(st.params) > 0 {
+		return Tag{}, undefinedParameter(tree)
+	}
+	p, err := s.newPortal(st)
+	if err != nil {
+		return Tag{}, err
+	}
+	s.keepPortal("", p)
+	if fetch, ok := tree.(*ast.Fetch); ok && p.returnsRows && s.portals[fetch.Cursor].binary {
+		p.result.binary = formats{true}
+	}
+	tag, _, err := s.run(p, allRows, true)
+	s.ClosePortal("")
+	return tag, err
+}
+
+func undefinedParameter(tree ast.Statement) error {
+	first := &ast.Param{Number: 1}
+	ast.Walk(tree, func(node ast.Node) bool {
+		if param, ok := node.(*ast.Param); ok && first.Pos == 0 {
+			first = param
+		}
+		return true
+	})
+	return sql.Errorf(sql.UndefinedParameter, "there is no parameter $%d", first.Number).At(first.Position())
+}
+
+// Execute runs a portal, and reports whether it stopped at the limit on rows,
+// which is none unless it is positive.
+func (s *Session) Execute(name string, limit int64) (suspended bool, err error) {
+	p, err := s.findPortal(name)
+	if err != nil {
+		return false, err
+	}
+	// The usual Execute follows its Bind, which has done this.
+	if p.started || name != "" || s.text != p.statement.text {
+		if err := s.activate(p.statement.text); err != nil {
+			return false, err
+		}
+	}
+	if limit <= 0 {
+		limit = allRows
+	}
+	tag, suspended, err := s.run(p, limit, false)
+	if err != nil || suspended {
+		return suspended, err
+	}
+	s.txn.several = s.txn.state != idle
+	s.client.Complete(tag)
+	return false, nil
+}
+
+// run starts a portal or goes on with it, and sends up to limit rows.
+func (s *Session) run(p *portal, limit int64, describe bool) (tag Tag, suspended bool, err error) {
+	if p.started && !p.returnsRows {
+		return Tag{}, false, p.cannotRun()
+	}
+	if err := p.enter(); err != nil {
+		return Tag{}, false, err
+	}
+	s.startStatementTimeout()
+	if !p.started {
+		p.started = true
+		if err := s.start(p); err != nil {
+			return Tag{}, false, err
+		}
+	}
+	tag = p.tag
+	if p.returnsRows {
+		if describe {
+			s.client.Describe(&p.result)
+		}
+		if tag.Rows, err = s.forward(p, limit, s.client, &p.result); err != nil {
+			return Tag{}, false, err
+		}
+		suspended = tag.Rows == limit
+	}
+	s.stopStatementTimeout()
+	p.running = false
+	return tag, suspended, nil
+}
+
+func (p *portal) enter() error {
+	if p.running {
+		return p.cannotRun()
+	}
+	p.running = true
+	return nil
+}
+
+func (p *portal) cannotRun() error {
+	return sql.Errorf(sql.ObjectNotInPrerequisiteState, `portal "%s" cannot be run`, p.name)
+}
+
+// start does all of a statement's work but the sending of its rows, and sets its tag.
+func (s *Session) start(p *portal) (err error) {
+	st := p.statement
+	if !st.isQuery() {
+		p.tag, err = s.runUtility(p)
+		return err
+	}
+	if err := s.open(p); err != nil {
+		return err
+	}
+	_, explain := st.tree.(*ast.Explain)
+	p.tag = Tag{Command: commandOf(st.tree), Counted: !explain}
+	if _, insert := st.tree.(*ast.Insert); insert {
+		p.tag.Command = "INSERT 0"
+	}
+	if p.returnsRows {
+		// A simple query may have been planned again since its portal was made.
+		p.result.Columns = st.plan.Columns
+		return nil
+	}
+	p.tag.Rows = p.executor.RowsAffected()
+	p.release()
+	return nil
+}
+
+// commandOf names a statement that has a plan.
+func commandOf(tree ast.Statement) string {
+	switch tree.(type) {
+	case *ast.Insert:
+		return "INSERT"
+	case *ast.Update:
+		return "UPDATE"
+	case *ast.Delete:
+		return "DELETE"
+	case *ast.Explain:
+		return "EXPLAIN"
+	default:
+		return "SELECT"
+	}
+}
+
+// open starts a portal's plan. A plan that writes does all its work here.
+func (s *Session) open(p *portal) error {
+	st := p.statement
+	access, err := s.acquire(func(definitions *catalog.Catalog) (engine.Access, string, error) {
+		if err := s.planFor(st, definitions); err != nil {
+			return engine.Access{}, "", err
+		}
+		command := commandOf(st.query)
+		if st.plan.Locks {
+			command = "SELECT FOR UPDATE"
+		}
+		return engine.Access{Streams: st.plan.Streams, Writes: st.plan.Writes, Reads: st.plan.Reads}, command, nil
+	})
+	if err != nil {
+		return err
+	}
+	if p.compiled != st.plan {
+		p.executor, p.compiled = exec.New(st.plan, &p.env), st.plan
+	}
+	p.access = access
+	s.refreshEnv(&p.env)
+	return p.executor.Open(&s.ctx, access)
+}
+
+// acquire takes the locks and the snapshot that bind says a command needs.
+// Definitions may change during the wait, and then it binds again.
+func (s *Session) acquire(bind func(*catalog.Catalog) (needs engine.Access, command string, err error)) (*engine.Statement, error) {
+	for definitions := s.txn.engine.Catalog(); ; {
+		needs, command, err := bind(definitions)
+		if err != nil {
+			return nil, err
+		}
+		access, err := s.access(needs, command)
+		if err != nil || access.Catalog() == definitions {
+			return access, err
+		}
+		definitions = access.Catalog()
+		access.Close()
+	}
+}
+
+// access starts a statement in the engine. The command names it if it is refused.
+func (s *Session) access(needs engine.Access, command string) (*engine.Statement, error) {
+	if needs.Writes || len(needs.Streams) > 0 {
+		if err := s.checkWritable(command); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.canceled(); err != nil {
+		return nil, err
+	}
+	s.txn.queried, needs.Session = true, inspector{s}
+	return s.txn.engine.Start(&s.ctx, needs)
+}

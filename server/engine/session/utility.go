@@ -1,0 +1,124 @@
+package session
+
+import (
+	"github.com/weirdb/weir/server/engine"
+	"github.com/weirdb/weir/server/engine/ddl"
+	"github.com/weirdb/weir/sql"
+	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/sql/parser/ast"
+)
+
+// runUtility runs a statement that is more than a plan. If it returns rows, it
+// leaves them in the portal.
+func (s *Session) runUtility(p *portal) (Tag, error) {
+	switch tree := p.statement.tree.(type) {
+	case nil:
+		return Tag{}, nil
+	case *ast.Copy:
+		rows, err := s.copy(p, tree)
+		return Tag{Command: "COPY", Counted: true, Rows: rows}, err
+	case *ast.Fetch:
+		return s.fetch(p, tree)
+	case *ast.Execute, *ast.Explain:
+		return s.runExecute(p)
+	default:
+		command, err := s.runCommand(p)
+		return Tag{Command: command}, err
+	}
+}
+
+// runCommand runs a statement whose tag has no count, and returns that tag.
+func (s *Session) runCommand(p *portal) (string, error) {
+	switch tree := p.statement.tree.(type) {
+	case *ast.Begin:
+		return s.runBegin(tree)
+	case *ast.Commit:
+		return s.runEnd("COMMIT", tree.Chain)
+	case *ast.Rollback:
+		return s.runEnd("ROLLBACK", tree.Chain)
+	case *ast.Savepoint:
+		return "SAVEPOINT", s.runSavepoint(tree.Name)
+	case *ast.Release:
+		return "RELEASE", s.runRelease(tree.Name)
+	case *ast.RollbackTo:
+		return "ROLLBACK", s.runRollbackTo(tree.Name)
+
+	case *ast.Set:
+		return "SET", s.runSet(tree)
+	case *ast.SetTransaction:
+		return "SET", s.runSetTransaction(tree)
+	case *ast.Reset:
+		if tree.Name != "all" {
+			return "RESET", s.reset(tree.Name, false)
+		}
+		s.resetAll()
+		return "RESET", nil
+	case *ast.Show:
+		p.rows.batch = newCollector(p.result.Columns).batch
+		s.show(tree.Name, p.rows.batch)
+		return "SHOW", nil
+	case *ast.Discard:
+		return "DISCARD " + tree.What, s.discard(tree.What)
+
+	case *ast.Prepare:
+		return "PREPARE", s.runPrepare(p.statement.text, tree)
+	case *ast.Deallocate:
+		return s.deallocate(tree.Name)
+	case *ast.DeclareCursor:
+		return "DECLARE CURSOR", s.declare(p, tree)
+	case *ast.CloseCursor:
+		return s.closeCursor(tree.Name)
+
+	case *ast.Listen:
+		s.txn.pending.listens = append(s.txn.pending.listens, listenChange{channel: tree.Channel, listen: true})
+		return "LISTEN", nil
+	case *ast.Unlisten:
+		s.txn.pending.listens = append(s.txn.pending.listens, listenChange{channel: tree.Channel})
+		return "UNLISTEN", nil
+	case *ast.Notify:
+		return "NOTIFY", s.notify(tree.Channel, tree.Payload)
+
+	default:
+		return s.define(p)
+	}
+}
+
+// define changes definitions.
+func (s *Session) define(p *portal) (string, error) {
+	tree := p.statement.tree
+	if !ddl.Handles(tree) {
+		return "", sql.Unsupported("managing roles, privileges and policies")
+	}
+	access, err := s.access(engine.Access{Writes: true, Reads: true}, ddl.Tag(tree))
+	if err != nil {
+		return "", err
+	}
+	defer access.Close()
+	return ddl.Execute(&s.ctx, tree, access, &ddl.Session{
+		Plan: s.planContext(access.Catalog(), p.statement.params), SearchPath: s.searchPath(), Env: &p.env,
+		User: catalog.BootstrapRole, SessionUser: catalog.BootstrapRole, Notice: s.notice,
+	})
+}
+
+// discard runs DISCARD. TEMP has nothing to do, as there are no temporary tables.
+func (s *Session) discard(what string) error {
+	switch what {
+	case "PLANS":
+		for _, st := range s.statements {
+			st.plannedFor = planKey{}
+		}
+	case "SEQUENCES":
+		s.sequences.forget()
+	case "ALL":
+		if s.txn.outlastsStatement() {
+			return sql.Errorf(sql.ActiveSQLTransaction, "DISCARD ALL cannot run inside a transaction block")
+		}
+		s.closeCursors()
+		clear(s.statements)
+		s.sequences.forget()
+		s.txn.pending.listens = append(s.txn.pending.listens, listenChange{})
+		s.txn.lasting = s.initial
+		return s.commit()
+	}
+	return nil
+}
