@@ -1,0 +1,7 @@
+//go:build !unix
+
+package pgwire
+
+// hungUp cannot tell on this system, where a lost client shows at the next
+// read or write.
+func (s *socket) hungUp() bool { return false }
