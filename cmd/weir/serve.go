@@ -1,0 +1,75 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/weirdb/weir/server"
+	"github.com/weirdb/weir/sql"
+)
+
+func serveCommand() *cobra.Command {
+	var config server.Config
+	var level slog.Level
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the server",
+		Long: `Run the server, until SIGTERM or SIGINT.
+
+Each flag can also be set by a variable: --max-connections is WEIR_MAX_CONNECTIONS.
+Flags win over variables, and those over the deployment file.`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if err := readVariables(command.Flags()); err != nil {
+				return err
+			}
+			config.Logger, config.Password = newLogger(level), os.Getenv("WEIR_PASSWORD")
+			running, err := server.Start(command.Context(), config)
+			if err != nil {
+				return err
+			}
+			<-command.Context().Done()
+			return running.Stop()
+		},
+	}
+	flags := command.Flags()
+	addressFlags(flags, &config)
+	flags.StringVar(&config.Data, "data", "", "the data `folder` (default "+server.DefaultData+")")
+	flags.StringVar(&config.Deployment, "deployment", "", "the deployment `file`, which declares export targets")
+	flags.StringVar(&config.Init, "init", "", "a `file` of SQL to run once, atomically, on a new database")
+	flags.StringVar(&config.Memory, "memory", "", "the `size` of caches and buffers, such as 2GiB (default a quarter of the memory that weir may use)")
+	flags.IntVar(&config.MaxConnections, "max-connections", sql.DefaultMaxConnections, "the most sessions that can be open at once")
+	flags.DurationVar(&config.LoginTimeout, "login-timeout", server.DefaultLoginTimeout, "how long a new connection has to log in")
+	flags.TextVar(&level, "log-level", slog.LevelInfo, "the least `level` that is logged: debug, info, warn or error")
+	flags.BoolVar(&config.Profiles, "pprof", false, "serve Go's profiles under /debug/pprof/ at the HTTP address")
+	return command
+}
+
+// addressFlags leaves the defaults to the server, since the deployment file comes before them.
+func addressFlags(flags *pflag.FlagSet, config *server.Config) {
+	flags.StringVar(&config.Listen, "listen", "", "the `address` for PostgreSQL clients (default "+server.DefaultListen+")")
+	flags.StringVar(&config.HTTP, "http", "", "the `address` for metrics and health (default "+server.DefaultHTTP+")")
+}
+
+// readVariables sets each flag that was not given from its WEIR_* variable.
+func readVariables(flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		name := "WEIR_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		if value := os.Getenv(name); value != "" && !flag.Changed {
+			if failure := flags.Set(flag.Name, value); failure != nil {
+				err = errors.Join(err, fmt.Errorf("%s: %w", name, failure))
+			}
+		}
+	})
+	return err
+}
+
+func newLogger(level slog.Level) *slog.Logger {
+	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
+}

@@ -1,0 +1,3 @@
+// Package client is the side of the weir command that talks to a running
+// server: it connects, runs scripts, and prints results as psql does.
+package client

@@ -1,0 +1,146 @@
+package client
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/weirdb/weir/sql/script"
+)
+
+// A Runner runs SQL on a connection and prints what comes back.
+type Runner struct {
+	Conn *pgconn.PgConn
+	// Results go to Out, and notices to Log.
+	Out, Log io.Writer
+}
+
+// Script runs statements one by one, up to the first that fails. The error names
+// the script and the line.
+func (r *Runner) Script(ctx context.Context, name string, source io.Reader) error {
+	scanner := script.NewScanner(source)
+	for {
+		statement, err := scanner.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil {
+			err = r.run(ctx, statement.Text, scanner)
+		}
+		if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
+			return fmt.Errorf("%s:%d: %s", name, lineOf(failure, statement), describe(failure))
+		}
+		if err != nil {
+			return fmt.Errorf("%s:%d: %w", name, statement.Line, err)
+		}
+	}
+}
+
+// Query runs text as one query, so its statements succeed or fail together. A
+// COPY FROM STDIN reads data.
+func (r *Runner) Query(ctx context.Context, text string, data io.Reader) error {
+	err := r.run(ctx, text, script.NewScanner(data))
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return errors.New(describe(failure))
+	}
+	return err
+}
+
+func (r *Runner) run(ctx context.Context, text string, data *script.Scanner) error {
+	if strings.Contains(text, "\x00") {
+		return errors.New("the text holds a NUL byte: is it UTF-16 rather than UTF-8?")
+	}
+	err := r.send(&pgproto3.Query{String: text})
+	var failure error
+	var rows *table
+	copied := false
+	for err == nil {
+		var message pgproto3.BackendMessage
+		message, err = r.Conn.ReceiveMessage(ctx)
+		switch m := message.(type) {
+		case *pgproto3.RowDescription:
+			rows = newTable(m.Fields)
+		case *pgproto3.DataRow:
+			rows.add(m.Values)
+		case *pgproto3.CopyInResponse:
+			err = r.copyIn(data, m.OverallFormat == pgproto3.BinaryFormat)
+		case *pgproto3.CopyData:
+			_, err = r.Out.Write(m.Data)
+		case *pgproto3.CopyDone:
+			copied = true
+		case *pgproto3.CommandComplete:
+			if rows != nil {
+				err = rows.print(r.Out)
+			} else if !copied {
+				_, err = fmt.Fprintf(r.Out, "%s\n", m.CommandTag)
+			}
+			rows, copied = nil, false
+		case *pgproto3.NoticeResponse:
+			fmt.Fprintln(r.Log, describe(pgconn.ErrorResponseToPgError((*pgproto3.ErrorResponse)(m))))
+		case *pgproto3.ErrorResponse:
+			failure = pgconn.ErrorResponseToPgError(m)
+		case *pgproto3.ReadyForQuery:
+			return failure
+		}
+	}
+	return err
+}
+
+func (r *Runner) send(message pgproto3.FrontendMessage) error {
+	r.Conn.Frontend().Send(message)
+	return r.Conn.Frontend().Flush()
+}
+
+func (r *Runner) copyIn(data *script.Scanner, binary bool) error {
+	const messageBytes = 64 << 10
+	var gathered bytes.Buffer
+	flush := func() error {
+		defer gathered.Reset()
+		return r.send(&pgproto3.CopyData{Data: gathered.Bytes()})
+	}
+	err := data.CopyData(binary, func(piece []byte) error {
+		if gathered.Write(piece); gathered.Len() < messageBytes {
+			return nil
+		}
+		return flush()
+	})
+	if err != nil {
+		return r.send(&pgproto3.CopyFail{Message: err.Error()})
+	}
+	return errors.Join(flush(), r.send(&pgproto3.CopyDone{}))
+}
+
+var copyLine = regexp.MustCompile(`^COPY .*?, line (\d+)`)
+
+// lineOf returns the line of the script that an error points at.
+func lineOf(failure *pgconn.PgError, statement script.Statement) int {
+	if match := copyLine.FindStringSubmatch(failure.Where); match != nil && strings.Contains(strings.ToLower(statement.Text), "stdin") {
+		line, _ := strconv.Atoi(match[1])
+		return statement.LineAt(len(statement.Text)) + line
+	}
+	characters := []rune(statement.Text)
+	before := characters[:min(max(int(failure.Position)-1, 0), len(characters))]
+	return statement.LineAt(len(string(before)))
+}
+
+// describe prints an error or a notice with all that the server said of it.
+func describe(e *pgconn.PgError) string {
+	text := e.Severity + ": " + e.Message
+	if e.Severity == "ERROR" || e.Severity == "FATAL" {
+		text += " (SQLSTATE " + e.Code + ")"
+	}
+	for _, field := range [][2]string{{"DETAIL", e.Detail}, {"HINT", e.Hint}, {"CONTEXT", e.Where}} {
+		if field[1] != "" {
+			text += "\n" + field[0] + ": " + field[1]
+		}
+	}
+	return text
+}

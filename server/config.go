@@ -1,0 +1,82 @@
+package server
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"time"
+
+	"github.com/weirdb/weir/deploy"
+	"github.com/weirdb/weir/sql"
+)
+
+// The defaults of a Config.
+const (
+	DefaultData         = "weir-data"
+	DefaultListen       = "127.0.0.1:7432"
+	DefaultHTTP         = "127.0.0.1:7480"
+	DefaultLoginTimeout = time.Minute
+)
+
+// A Config says how to run a server. What it leaves at zero comes from the
+// deployment file, or else is the default.
+type Config struct {
+	Data       string // the data folder
+	Deployment string // the deployment file
+	Init       string // a script to run on a new database
+	Listen     string
+	HTTP       string
+	Memory     string // a size, such as 2GiB
+	Password   string // the superuser's first
+
+	MaxConnections int
+	LoginTimeout   time.Duration
+	Profiles       bool // whether to serve /debug/pprof/
+	Logger         *slog.Logger
+}
+
+// resolved is a Config that is complete and checked.
+type resolved struct {
+	Config
+	deployment  *deploy.Deployment
+	memoryBytes int64
+}
+
+func (c Config) resolve() (*resolved, error) {
+	r := &resolved{Config: c, deployment: &deploy.Deployment{}}
+	var err error
+	if c.Deployment != "" {
+		if r.deployment, err = deploy.Load(c.Deployment); err != nil {
+			return nil, err
+		}
+	}
+	r.Data = cmp.Or(c.Data, r.deployment.Data, DefaultData)
+	r.Listen = cmp.Or(c.Listen, r.deployment.Listen, DefaultListen)
+	r.HTTP = cmp.Or(c.HTTP, r.deployment.HTTP, DefaultHTTP)
+	r.MaxConnections = cmp.Or(c.MaxConnections, sql.DefaultMaxConnections)
+	r.LoginTimeout = cmp.Or(c.LoginTimeout, DefaultLoginTimeout)
+	if r.MaxConnections < 0 || r.LoginTimeout < 0 {
+		return nil, errors.New("the connection limit and the login timeout cannot be negative")
+	}
+	if r.memoryBytes, err = memoryBudget(c.Memory, r.deployment.Memory); err != nil {
+		return nil, err
+	}
+	if c.Password != "" {
+		return nil, errors.New("passwords are not supported: unset WEIR_PASSWORD")
+	}
+	return r, cmp.Or(requireLoopback(r.Listen), requireLoopback(r.HTTP))
+}
+
+// requireLoopback keeps a server that asks for no password off the network.
+func requireLoopback(address string) error {
+	tcp, err := net.ResolveTCPAddr("tcp", address)
+	if err != nil {
+		return fmt.Errorf("cannot listen on %q: %w", address, err)
+	}
+	if !tcp.IP.IsLoopback() {
+		return fmt.Errorf("refusing to listen on %s: without a password, weir listens only on loopback addresses such as 127.0.0.1", address)
+	}
+	return nil
+}

@@ -1,0 +1,2 @@
+// Package web serves the HTTP address: metrics and the health check.
+package web
