@@ -9,8 +9,6 @@ import (
 	"github.com/weirdb/weir/sql/parser/ast"
 )
 
-const setInConditionalHint = "You might be able to move the set-returning function into a LATERAL FROM item."
-
 func (b *binder) bindCall(call *ast.Call, sc *scope) (expr.Expr, error) {
 	if call.Schema != "" && call.Schema != "pg_catalog" && call.Schema != "information_schema" {
 		return nil, b.foreignCall(call, sc)
@@ -57,7 +55,10 @@ func (b *binder) bindFunction(call *ast.Call, args []expr.Expr, sc *scope) (expr
 	}
 	bound, err := b.typer.Call(call.Name, args, names...)
 	if err != nil {
-		return nil, err
+		return nil, locateMismatch(err, args, call.Args)
+	}
+	if expr.IsSet(bound) {
+		b.lastSet = call.Position()
 	}
 	if word := aggregateSyntax(call); word != "" {
 		return nil, sql.Errorf(sql.WrongObjectType, "%s specified, but %s is not an aggregate function", word, call.Name)
@@ -66,15 +67,17 @@ func (b *binder) bindFunction(call *ast.Call, args []expr.Expr, sc *scope) (expr
 	case call.Over != nil:
 		return nil, sql.Errorf(sql.WrongObjectType, "OVER specified, but %s is not a window function nor an aggregate function", call.Name)
 	case call.Name == "coalesce" && containsSet(bound):
-		return nil, setNotAllowed("COALESCE").WithHint(setInConditionalHint)
+		return nil, b.nestedSet("set-returning functions are not allowed in COALESCE")
 	case expr.IsSet(bound) && sc.clause != inSelect && sc.clause != inGroupBy && sc.clause != inFrom && !sc.expandsSets:
-		return nil, setNotAllowed(sc.clause)
+		return nil, sql.Errorf(sql.FeatureNotSupported, "set-returning functions are not allowed in %s", sc.clause)
 	}
 	return bound, nil
 }
 
-func setNotAllowed(where string) *sql.Error {
-	return sql.Errorf(sql.FeatureNotSupported, "set-returning functions are not allowed in %s", where)
+// nestedSet refuses the latest set-returning function, for what it stands in.
+func (b *binder) nestedSet(message string) error {
+	return sql.Errorf(sql.FeatureNotSupported, "%s", message).
+		WithHint("You might be able to move the set-returning function into a LATERAL FROM item.").At(b.lastSet)
 }
 
 // aggregateSyntax names a part of call that only an aggregate may have, if any.
@@ -190,7 +193,7 @@ func (b *binder) bindAggregate(call *ast.Call, args []expr.Expr, sc *scope) (exp
 			return nil, err
 		}
 		if containsSet(input) {
-			return nil, sql.Errorf(sql.FeatureNotSupported, "aggregate function calls cannot contain set-returning function calls").WithHint(setInConditionalHint)
+			return nil, b.nestedSet("aggregate function calls cannot contain set-returning function calls")
 		}
 	}
 	if call.WithinGroup {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weirdb/weir/sql"
@@ -122,7 +123,8 @@ func (b *binder) bindOperation(e ast.Expr, sc *scope) (expr.Expr, error) {
 		}
 	case *ast.Array:
 		if operands(e.Elements...) {
-			return b.typer.Array(args, types.Type{})
+			array, err := b.typer.Array(args, types.Type{})
+			return array, locateMismatch(err, args, e.Elements)
 		}
 	case *ast.Subscript:
 		if operands(e.Arg, e.Index) {
@@ -199,10 +201,36 @@ func (b *binder) bindCase(e *ast.Case, sc *scope) (expr.Expr, error) {
 		return nil, err
 	}
 	bound, err := b.typer.Case(operand, whens, otherwise)
-	if err == nil && containsSet(bound) {
-		return nil, setNotAllowed("CASE").WithHint(setInConditionalHint)
+	if err != nil {
+		results, written := []expr.Expr{otherwise}, []ast.Expr{e.Else}
+		for i, when := range e.Whens {
+			results, written = append(results, whens[i].Result), append(written, when.Result)
+		}
+		return nil, locateMismatch(err, results, written)
 	}
-	return bound, err
+	if containsSet(bound) {
+		return nil, b.nestedSet("set-returning functions are not allowed in CASE")
+	}
+	return bound, nil
+}
+
+// locateMismatch points an error about a common type at the first of values
+// that has none with those before it.
+func locateMismatch(err error, values []expr.Expr, written []ast.Expr) error {
+	if err == nil || sql.AsError(err).Code != sql.DatatypeMismatch {
+		return err
+	}
+	var first *types.Type
+	for i, value := range values {
+		if value == nil || isUntyped(value) {
+			continue
+		}
+		first = cmp.Or(first, new(value.Type()))
+		if _, mismatch := expr.CommonType("", []types.Type{*first, value.Type()}); mismatch != nil {
+			return locate(err, written[i])
+		}
+	}
+	return err
 }
 
 func (b *binder) bindCast(e *ast.Cast, sc *scope) (expr.Expr, error) {

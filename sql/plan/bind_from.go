@@ -114,7 +114,7 @@ func (b *binder) bindFunctionTable(table *ast.FunctionTable, sc *scope) (Node, *
 			return nil, nil, err
 		}
 		if slices.ContainsFunc(bound.Children(), containsSet) {
-			return nil, nil, sql.Errorf(sql.FeatureNotSupported, "set-returning functions must appear at top level of FROM").At(call.Position())
+			return nil, nil, sql.Errorf(sql.FeatureNotSupported, "set-returning functions must appear at top level of FROM").At(b.lastSet)
 		}
 		columns := []types.Column{{Type: bound.Type()}}
 		if expr.IsSet(bound) {
@@ -194,7 +194,7 @@ func (b *binder) bindJoin(join *ast.Join, outer *scope, before []*rangeVar) (joi
 		}
 	}
 	if join.Alias.Name != "" {
-		joined.ranges = []*rangeVar{{columns: visibleColumns(joined.ranges)}}
+		joined.ranges = []*rangeVar{{columns: visibleColumns(joined.ranges), members: joined.ranges}}
 		err = joined.ranges[0].rename(join.Alias, "join expression")
 	}
 	return joined, err

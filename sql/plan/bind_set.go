@@ -31,8 +31,11 @@ func (b *binder) bindValues(values *ast.Values, outer *scope) (*query, error) {
 		}
 		unified, t, err := b.typer.Unify("VALUES", column)
 		if err != nil {
-			last := values.Rows[len(values.Rows)-1]
-			return nil, locate(err, last[min(j, len(last)-1)])
+			var written []ast.Expr
+			for _, row := range values.Rows {
+				written = append(written, row[min(j, len(row)-1)])
+			}
+			return nil, locateMismatch(err, column, written)
 		}
 		for i, row := range node.Rows {
 			row[j] = unified[i]

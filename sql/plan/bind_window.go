@@ -65,7 +65,7 @@ func (b *binder) bindWindowCall(call *ast.Call, args []expr.Expr, sc *scope) (ex
 			return nil, err
 		}
 		if containsSet(arg) {
-			return nil, sql.Errorf(sql.FeatureNotSupported, "window function calls cannot contain set-returning function calls").WithHint(setInConditionalHint)
+			return nil, b.nestedSet("window function calls cannot contain set-returning function calls")
 		}
 	}
 	w, frame, err := b.bindWindow(call.Over, s.definitions, sc)

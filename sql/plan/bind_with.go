@@ -198,11 +198,11 @@ func (b *binder) bindRecursive(binding *cteBinding, union *ast.SetOperation) (*q
 		case binding.work == nil:
 			return b.orderBody(&query{combine(ast.Union, pair), outputs}, written, sc)
 		}
-		return &query{&Recursion{pair, binding.cte}, outputs}, binding.checkRecursion(written, &pair)
+		return &query{&Recursion{pair, binding.cte}, outputs}, b.checkRecursion(binding, written, &pair)
 	})
 }
 
-func (binding *cteBinding) checkRecursion(written *ast.Select, pair *Pair) error {
+func (b *binder) checkRecursion(binding *cteBinding, written *ast.Select, pair *Pair) error {
 	name := binding.cte.Name
 	switch {
 	case len(written.OrderBy) > 0:
@@ -217,7 +217,7 @@ func (binding *cteBinding) checkRecursion(written *ast.Select, pair *Pair) error
 		return misplacedRecursion(name, "within a subquery").At(binding.workPosition)
 	}
 	for i, node := range path[1:] {
-		if err := checkAboveRecursion(name, node, path[i]); err != nil {
+		if err := b.checkAboveRecursion(name, node, path[i]); err != nil {
 			return err.At(binding.workPosition)
 		}
 	}
@@ -231,7 +231,7 @@ func (binding *cteBinding) checkRecursion(written *ast.Select, pair *Pair) error
 }
 
 // checkAboveRecursion refuses a node whose result could shrink as input grows.
-func checkAboveRecursion(name string, node, input Node) *sql.Error {
+func (b *binder) checkAboveRecursion(name string, node, input Node) *sql.Error {
 	switch node := node.(type) {
 	case *Join:
 		if node.Kind == Full || node.Kind == Left && input == node.Right {
@@ -250,7 +250,8 @@ func checkAboveRecursion(name string, node, input Node) *sql.Error {
 		}
 	case *Aggregate:
 		if len(node.Calls) > 0 {
-			return sql.Errorf(sql.InvalidRecursion, "aggregate functions are not allowed in a recursive query's recursive term")
+			position, _ := b.positionOf(&expr.Column{Index: node.CallVars[0].ID})
+			return sql.Errorf(sql.InvalidRecursion, "aggregate functions are not allowed in a recursive query's recursive term").At(position)
 		}
 	}
 	return nil

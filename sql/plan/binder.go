@@ -22,6 +22,8 @@ type binder struct {
 	vars, depth int
 	mentions    []mention
 	subplans    []*Subplan
+	// lastSet is the position of the latest call of a set-returning function.
+	lastSet int
 	// records has the fields of the Vars that are records of a known shape.
 	records map[int][]types.Column
 	// modifies says that the statement has a Modify.

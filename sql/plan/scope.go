@@ -46,6 +46,8 @@ type rangeVar struct {
 	aliased  bool
 	// present, under an outer join, is NULL where the join padded the item.
 	present *Var
+	// members are the ranges that the alias of a join hides.
+	members []*rangeVar
 	// scalar is set for a function whose one column is also its whole row.
 	scalar bool
 }
@@ -174,7 +176,7 @@ func missingRange(name string, sc *scope) error {
 	for level := sc; level != nil; level = level.outer {
 		for _, r := range slices.Concat(level.ranges, level.unreachable) {
 			switch {
-			case r.name == name:
+			case r.name == name || slices.ContainsFunc(r.members, func(member *rangeVar) bool { return member.name == name }):
 				invalid = invalid.WithDetail("There is an entry for table \"%s\", but it cannot be referenced from this part of the query.", name)
 				if level != sc && level.clause == inDerivedTable {
 					return invalid.WithHint("To reference that table, you must mark this subquery with LATERAL.")
