@@ -28,15 +28,14 @@ func init() {
 	for _, t := range []string{"json", "jsonb"} {
 		f.defineAs(t+"_extract_path("+t+", ...text) "+t, extractPath("#>"))
 		f.defineAs(t+"_extract_path_text("+t+", ...text) text", extractPath("#>>"))
-		for signature, generator := range map[string]Generator{
-			"$_array_elements($) setof value $":         jsonItems(types.JSONArray, asJSON),
-			"$_array_elements_text($) setof value text": jsonItems(types.JSONArray, asText),
-			"$_each($) setof key text, value $":         jsonItems(types.JSONObject, asJSON),
-			"$_each_text($) setof key text, value text": jsonItems(types.JSONObject, asText),
-			"$_object_keys($) setof text":               jsonItems(types.JSONObject, nil),
-		} {
-			f.DefineSet(strings.ReplaceAll(signature, "$", t), generator)
+		list := func(suffix, columns string, kind types.JSONKind, present func(string) (string, error)) {
+			f.DefineSet(t+suffix+"("+t+") setof "+columns, jsonItems(t+suffix, kind, present))
 		}
+		list("_array_elements", "value "+t, types.JSONArray, asJSON)
+		list("_array_elements_text", "value text", types.JSONArray, asText)
+		list("_each", "key text, value "+t, types.JSONObject, asJSON)
+		list("_each_text", "key text, value text", types.JSONObject, asText)
+		list("_object_keys", "text", types.JSONObject, nil)
 	}
 }
 
@@ -153,10 +152,10 @@ func hasKeys(all bool) func(*Row) (int64, error) {
 
 // jsonItems lists a container of the given kind: the keys if it has them, and
 // the values unless present is nil.
-func jsonItems(kind types.JSONKind, present func(string) (string, error)) Generator {
+func jsonItems(function string, kind types.JSONKind, present func(string) (string, error)) Generator {
 	return func(r *Row) (Filler, error) {
 		if actual := rawjson.Kind(r.Text(0)); actual != kind {
-			return nil, notListable(kind, actual)
+			return nil, notListable(function, actual)
 		}
 		keys, values := types.NewVector(types.Text.Type()), types.NewVector(types.Text.Type())
 		for key, value := range rawjson.Items(r.Text(0)) {
@@ -189,13 +188,23 @@ func appendPresented(list *types.Vector, present func(string) (string, error), v
 	return nil
 }
 
-func notListable(wanted, actual types.JSONKind) error {
+// notListable words the error for a value of the wrong kind as PostgreSQL's function does.
+func notListable(function string, actual types.JSONKind) error {
 	what := "a scalar"
 	if actual >= types.JSONArray {
 		what = "an " + actual.String()
 	}
-	if wanted == types.JSONArray {
+	switch {
+	case strings.HasPrefix(function, "jsonb_array"):
 		return invalidParameter("cannot extract elements from %s", what)
+	case strings.HasPrefix(function, "jsonb_each"):
+		what = "a non-object"
+	case strings.HasPrefix(function, "json_each") && actual == types.JSONArray:
+		return invalidParameter("cannot deconstruct an array as an object")
+	case strings.HasPrefix(function, "json_each"):
+		return invalidParameter("cannot deconstruct a scalar")
+	case actual == types.JSONObject:
+		what = "a non-array"
 	}
-	return invalidParameter("cannot deconstruct %s as an object", what)
+	return invalidParameter("cannot call %s on %s", function, what)
 }

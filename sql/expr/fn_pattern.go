@@ -77,10 +77,14 @@ func searchOf(r *Row, flags string) (search, error) {
 // singleSearch is searchOf for a function that has no use for the flag g.
 func singleSearch(r *Row, function, flags string) (search, error) {
 	s, err := searchOf(r, flags)
-	if s.global {
-		return s, invalidParameter(`%s() does not support the "global" option`, function)
+	if !s.global {
+		return s, err
 	}
-	return s, err
+	refusal := invalidParameter(`%s() does not support the "global" option`, function)
+	if function == "regexp_match" {
+		refusal.Hint = "Use the regexp_matches function instead."
+	}
+	return s, refusal
 }
 
 // from yields the matches from the character at start on, counting from 1.

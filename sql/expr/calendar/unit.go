@@ -64,14 +64,22 @@ func parseUnit(name string, kind types.Kind, last Unit, supported func(Unit) boo
 	case !known || unit > last:
 		return 0, sql.Errorf(sql.InvalidParameterValue, "unit \"%s\" not recognized for type %s", name, kind)
 	case !supported(unit):
-		return 0, sql.Errorf(sql.FeatureNotSupported, "unit \"%s\" not supported for type %s", name, kind)
+		return 0, unsupportedUnit(name, kind)
 	}
 	return unit, nil
 }
 
+func unsupportedUnit(name string, kind types.Kind) *sql.Error {
+	return sql.Errorf(sql.FeatureNotSupported, "unit \"%s\" not supported for type %s", name, kind)
+}
+
 // TruncationUnit reads the first argument of date_trunc.
 func TruncationUnit(name string, kind types.Kind) (Unit, error) {
-	return parseUnit(name, kind, TimezoneMinute, func(u Unit) bool { return u <= Millennium && (u != Week || kind != types.Interval) })
+	unit, err := parseUnit(name, kind, TimezoneMinute, func(u Unit) bool { return u <= Millennium })
+	if unit == Week && kind == types.Interval {
+		return 0, unsupportedUnit(name, kind).WithDetail("Months usually have fractional weeks.")
+	}
+	return unit, err
 }
 
 // FieldUnit reads the first argument of extract.
