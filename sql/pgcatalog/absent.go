@@ -44,14 +44,19 @@ func init() {
 	// No object has one of these definitions.
 	for _, signature := range []string{
 		"pg_get_triggerdef(oid, bool=false) text", "pg_get_partkeydef(oid) text", "pg_get_partition_constraintdef(oid) text",
-		"pg_get_statisticsobjdef(oid) text", "pg_get_statisticsobjdef_columns(oid) text",
+		"pg_get_statisticsobjdef(oid) text", "pg_get_statisticsobjdef_columns(oid) text", "pg_get_function_sqlbody(oid) text",
 	} {
 		function(signature, func(*State, *expr.Row) (string, error) { return "", expr.ErrNull })
 	}
 	function("pg_my_temp_schema() oid", constant(int64(0)))
 	function("pg_is_other_temp_schema(oid) bool", constant(int64(0)))
 	function("pg_relation_is_publishable(regclass) bool", constant(int64(0)))
-	family.DefineSet("pg_partition_ancestors(regclass) setof relid regclass", func(*expr.Row) (expr.Filler, error) {
-		return expr.Emit(types.NewVector(types.RegClass.Type())), nil
-	}).Stable()
+	for _, signature := range []string{
+		"pg_partition_ancestors(regclass) setof relid regclass",
+		"pg_available_extensions() setof name name, default_version text, comment text",
+	} {
+		family.DefineSet(signature, func(*expr.Row) (expr.Filler, error) {
+			return func([]*types.Vector) error { return nil }, nil
+		}).Stable()
+	}
 }

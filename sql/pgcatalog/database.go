@@ -9,10 +9,11 @@ import (
 const encoding, encodingNumber = "UTF8", 6
 
 func init() {
+	// daticulocale is the name by which psql 15 asks for datlocale.
 	define(1262, "pg_database", `oid:oid datname:name datdba:oid=10 encoding:int4 datlocprovider:char=c
 		datistemplate:bool=f datallowconn:bool=t dathasloginevt:bool=f datconnlimit:int4=-1 datfrozenxid:xid=0
 		datminmxid:xid=0 dattablespace:oid=1663 datcollate:text=C datctype:text=C datlocale:text daticurules:text
-		datcollversion:text datacl:aclitem[]`, fixed(row{"oid": catalog.DatabaseID, "datname": catalog.DatabaseName, "encoding": encodingNumber}))
+		datcollversion:text datacl:aclitem[] daticulocale:text`, fixed(row{"oid": catalog.DatabaseID, "datname": catalog.DatabaseName, "encoding": encodingNumber}))
 	define(1213, "pg_tablespace", `oid:oid spcname:name spcowner:oid=10 spcacl:aclitem[] spcoptions:text[]`,
 		fixed(row{"oid": 1663, "spcname": "pg_default"}))
 

@@ -23,7 +23,7 @@ func init() {
 	function("pg_get_indexdef(oid, int4=0, bool=false) text", indexDefinition)
 	for _, rest := range []string{"bool=false", "int4"} {
 		function("pg_get_viewdef(oid, "+rest+") text", func(s *State, r *expr.Row) (string, error) {
-			return nullIfEmpty(viewText(s.Catalog.Relation(id(r))))
+			return nullIfEmpty(s.viewText(s.Catalog.Relation(id(r))))
 		})
 	}
 	function("pg_get_viewdef(text, bool=false) text", func(s *State, r *expr.Row) (string, error) {
@@ -31,23 +31,15 @@ func init() {
 		if err != nil {
 			return "", err
 		}
-		return nullIfEmpty(viewText(s.Catalog.Relation(catalog.ID(oid))))
+		return nullIfEmpty(s.viewText(s.Catalog.Relation(catalog.ID(oid))))
 	})
 	function("pg_get_ruledef(oid, bool=false) text", func(s *State, r *expr.Row) (string, error) {
 		view := s.Catalog.Relation(id(r))
-		if viewText(view) == "" {
+		if s.viewText(view) == "" {
 			return "", expr.ErrNull
 		}
-		return fmt.Sprintf("CREATE RULE \"_RETURN\" AS\n    ON SELECT TO %s DO INSTEAD %s", s.shortName(view, view.Name), viewText(view)), nil
+		return fmt.Sprintf("CREATE RULE \"_RETURN\" AS\n    ON SELECT TO %s DO INSTEAD %s", s.shortName(view, view.Name), s.viewText(view)), nil
 	})
-}
-
-// viewText returns a view's query as it was written, or "" for anything else.
-func viewText(view *catalog.Relation) string {
-	if view == nil || view.Query == nil {
-		return ""
-	}
-	return " " + view.Query.SQL + ";"
 }
 
 func (s *State) constraintText(c constraint, pretty bool) string {

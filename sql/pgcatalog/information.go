@@ -20,26 +20,26 @@ func init() {
 		sql_path:varchar`, schemataRows)
 	define(13545, "information_schema.tables", tableColumns+`table_type:varchar self_referencing_column_name:name
 		reference_generation:varchar user_defined_type_catalog:name user_defined_type_schema:name
-		user_defined_type_name:name is_insertable_into:varchar is_typed:varchar=NO commit_action:varchar`, eachListed(tableRows))
+		user_defined_type_name:name is_insertable_into:yes_or_no is_typed:yes_or_no=NO commit_action:varchar`, eachListed(tableRows))
 	define(13416, "information_schema.columns", tableColumns+`column_name:name ordinal_position:int4
-		column_default:varchar is_nullable:varchar data_type:varchar character_maximum_length:int4
+		column_default:varchar is_nullable:yes_or_no data_type:varchar character_maximum_length:int4
 		character_octet_length:int4 numeric_precision:int4 numeric_precision_radix:int4 numeric_scale:int4
 		datetime_precision:int4 interval_type:varchar interval_precision:int4 character_set_catalog:name
 		character_set_schema:name character_set_name:name collation_catalog:name collation_schema:name
 		collation_name:name domain_catalog:name domain_schema:name domain_name:name udt_catalog:name
 		udt_schema:name=pg_catalog udt_name:name scope_catalog:name scope_schema:name scope_name:name
-		maximum_cardinality:int4 dtd_identifier:name is_self_referencing:varchar=NO is_identity:varchar=NO
+		maximum_cardinality:int4 dtd_identifier:name is_self_referencing:yes_or_no=NO is_identity:yes_or_no=NO
 		identity_generation:varchar identity_start:varchar identity_increment:varchar identity_maximum:varchar
-		identity_minimum:varchar identity_cycle:varchar=NO is_generated:varchar=NEVER generation_expression:varchar
-		is_updatable:varchar`, eachListed(columnRows))
+		identity_minimum:varchar identity_cycle:yes_or_no=NO is_generated:varchar=NEVER generation_expression:varchar
+		is_updatable:yes_or_no`, eachListed(columnRows))
 	define(13603, "information_schema.views", tableColumns+`view_definition:varchar check_option:varchar=NONE
-		is_updatable:varchar=NO is_insertable_into:varchar=NO is_trigger_updatable:varchar=NO
-		is_trigger_deletable:varchar=NO is_trigger_insertable_into:varchar=NO`, eachListed(viewRows))
+		is_updatable:yes_or_no=NO is_insertable_into:yes_or_no=NO is_trigger_updatable:yes_or_no=NO
+		is_trigger_deletable:yes_or_no=NO is_trigger_insertable_into:yes_or_no=NO`, eachListed(viewRows))
 	define(13506, "information_schema.sequences", `sequence_catalog:name sequence_schema:name sequence_name:name
 		data_type:varchar numeric_precision:int4 numeric_precision_radix:int4=2 numeric_scale:int4=0 start_value:varchar
-		minimum_value:varchar maximum_value:varchar increment:varchar cycle_option:varchar`, eachRelation(plainSequenceRows))
+		minimum_value:varchar maximum_value:varchar increment:varchar cycle_option:yes_or_no`, eachRelation(plainSequenceRows))
 	define(13531, "information_schema.table_constraints", constraintColumns+tableColumns+`constraint_type:varchar
-		is_deferrable:varchar=NO initially_deferred:varchar=NO enforced:varchar=YES nulls_distinct:varchar`,
+		is_deferrable:yes_or_no=NO initially_deferred:yes_or_no=NO enforced:yes_or_no=YES nulls_distinct:yes_or_no`,
 		eachConstraint(tableConstraintRows))
 	define(13381, "information_schema.check_constraints", constraintColumns+`check_clause:varchar`, eachConstraint(checkRows))
 	define(13449, "information_schema.key_column_usage", constraintColumns+tableColumns+`column_name:name
@@ -77,9 +77,9 @@ func tableRows(_ *State, relation *catalog.Relation, emit func(row)) {
 	})
 }
 
-func viewRows(_ *State, relation *catalog.Relation, emit func(row)) {
+func viewRows(s *State, relation *catalog.Relation, emit func(row)) {
 	if relkind(relation) != "r" {
-		emit(row{"view_definition": orNull(viewText(relation))})
+		emit(row{"view_definition": orNull(s.viewText(relation))})
 	}
 }
 

@@ -10,13 +10,13 @@ func init() {
 	}))
 	define(12028, "pg_views", `schemaname:name viewname:name viewowner:name definition:text`,
 		ofKind("v", func(s *State, v *catalog.Relation) row {
-			return row{"schemaname": s.schemaName(v), "viewname": v.Name, "viewowner": s.roleName(v.Owner), "definition": orNull(viewText(v))}
+			return row{"schemaname": s.schemaName(v), "viewname": v.Name, "viewowner": s.roleName(v.Owner), "definition": orNull(s.viewText(v))}
 		}))
 	define(12038, "pg_matviews", `schemaname:name matviewname:name matviewowner:name tablespace:name hasindexes:bool
 		ispopulated:bool=t definition:text`, ofKind("m", func(s *State, v *catalog.Relation) row {
 		return row{
 			"schemaname": s.schemaName(v), "matviewname": v.Name, "matviewowner": s.roleName(v.Owner),
-			"hasindexes": len(v.Indexes) > 0, "definition": viewText(v),
+			"hasindexes": len(v.Indexes) > 0, "definition": s.viewText(v),
 		}
 	}))
 	define(12043, "pg_indexes", `schemaname:name tablename:name indexname:name tablespace:name indexdef:text`,

@@ -56,7 +56,11 @@ func parseColumn(spec string) (name string, value *types.Vector, err error) {
 	spec, text, hasDefault := strings.Cut(spec, "=")
 	name, typeName, _ := strings.Cut(spec, ":")
 	typeName, array := strings.CutSuffix(typeName, "[]")
-	t, err := types.Lookup(typeName, nil, array)
+	var modifiers []int32
+	if typeName == "yes_or_no" { // A domain of information_schema.
+		typeName, modifiers = "varchar", []int32{3}
+	}
+	t, err := types.Lookup(typeName, modifiers, array)
 	if err != nil {
 		return "", nil, err
 	}

@@ -45,7 +45,7 @@ func weirViews(s *State, emit func(row)) {
 			continue
 		}
 		r := s.weirRow(view, "groups")
-		r["source"], r["time_zone"], r["definition"] = s.Catalog.Relation(view.Stream).Name, view.Zone, view.Query.SQL
+		r["source"], r["time_zone"], r["definition"] = s.Catalog.Relation(view.Stream).Name, view.Zone, s.queryText(view.Query)
 		emit(r)
 	}
 }

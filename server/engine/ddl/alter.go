@@ -101,7 +101,7 @@ func (d *draft) step(found target, action ast.AlterAction) step {
 	case *ast.DropIdentity:
 		return step{"ALTER COLUMN ... DROP IDENTITY", dropPass, withRows, func() error { return d.dropIdentity(a) }}
 	case *ast.AddConstraint:
-		return step{"ADD CONSTRAINT", constraintPass, withRows, func() error { return d.addConstraint(a.Constraint) }}
+		return step{"ADD CONSTRAINT", constraintPass, withRows, func() error { return d.addToPresent(a.Constraint) }}
 	case *ast.DropConstraint:
 		return step{"DROP CONSTRAINT", dropPass, withRows, func() error { return d.dropConstraint(a) }}
 	}

@@ -86,6 +86,8 @@ func (d *draft) addIdentity(action *ast.AddIdentity) error {
 	switch column, err := d.column(action.Column); {
 	case err != nil:
 		return err
+	case !isInteger(column.Type):
+		return errIdentityType
 	case !column.NotNull:
 		return d.wrongState(column, "must be declared NOT NULL before identity can be added")
 	case column.Identity != catalog.NoIdentity:

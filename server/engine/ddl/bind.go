@@ -18,21 +18,26 @@ type recording struct {
 }
 
 // record starts to bind node. It refuses parameters, which would have no value later.
-func (c *command) record(node ast.Node) (*recording, error) {
-	var err error
-	ast.Walk(node, func(node ast.Node) bool {
-		if param, ok := node.(*ast.Param); ok && err == nil {
-			err = sql.Errorf(sql.UndefinedParameter, "there is no parameter $%d", param.Number).At(param.Position())
-		}
-		return err == nil
-	})
-	if err != nil {
-		return nil, err
+func (c *command) record(node ast.Node) (_ *recording, err error) {
+	if param := first[*ast.Param](node); param != nil {
+		return nil, sql.Errorf(sql.UndefinedParameter, "there is no parameter $%d", param.Number).At(param.Position())
 	}
 	r := &recording{Context: c.session.Plan, session: &c.session.Env.Format}
 	r.Scope, r.Params = c.catalog.RecordingScope(c.session.SearchPath), nil
 	r.Format, err = r.Scope.Format(r.session)
 	return r, err
+}
+
+// first returns the first node of type N in a tree, or nil.
+func first[N ast.Node](tree ast.Node) (match N) {
+	found := false
+	ast.Walk(tree, func(node ast.Node) bool {
+		if !found {
+			match, found = node.(N)
+		}
+		return !found
+	})
+	return match
 }
 
 // source returns the stored form of the text that has been bound.
@@ -72,6 +77,9 @@ func (c *command) bindExpr(value *ast.StoredExpr, relation *catalog.Relation, cl
 }
 
 func (c *command) bindDefault(column *catalog.Column, value *ast.StoredExpr) (*catalog.Source, error) {
+	if ref := first[*ast.ColumnRef](value.Expr); ref != nil && first[*ast.Select](value.Expr) == nil {
+		return nil, sql.Errorf(sql.FeatureNotSupported, "cannot use column reference in DEFAULT expression").At(ref.Position())
+	}
 	bound, r, err := c.bindExpr(value, nil, "DEFAULT expressions")
 	if err != nil {
 		return nil, err

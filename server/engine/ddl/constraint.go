@@ -98,6 +98,13 @@ func (d *draft) addConstraint(def *ast.Constraint) error {
 	}
 }
 
+// addToPresent is ALTER's addConstraint, whose errors point at nothing in PostgreSQL.
+func (d *draft) addToPresent(def *ast.Constraint) error {
+	unplaced := *def
+	unplaced.Pos = 0
+	return d.addConstraint(&unplaced)
+}
+
 func (d *draft) addCheck(def *ast.Constraint) (err error) {
 	check := catalog.Check{ID: d.newID()}
 	if check.Expr, err = d.bindCheck(d.Relation, def.Expr); err != nil {
