@@ -73,7 +73,10 @@ SELECT array_length(NULL, 1);
 SELECT ARRAY[1] || NULL, NULL || ARRAY[1], ARRAY[1] @> NULL, array_append(NULL, 1), array_cat(NULL, NULL);
 --> ?column? integer[] | ?column? integer[] | ?column? boolean | array_append integer[] | array_cat text[]
 --> {1} | {1} | NULL | {1} | NULL
-SELECT ARRAY[NULL], ARRAY[1]::text[], '{a}'::text[] = ARRAY['a'::varchar];
+SELECT ARRAY[NULL], ARRAY[1]::text[];
+--> array text[] | array text[]
+--> {NULL} | {1}
+SELECT '{a}'::text[] = ARRAY['a'::varchar];
 --> ERROR 42883
 SELECT timestamp(date '2024-01-01');
 --> ERROR 42601
