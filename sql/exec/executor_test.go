@@ -39,6 +39,7 @@ func TestRowsRead(t *testing.T) {
 		"SELECT (SELECT count(*) FROM big WHERE v = small.id) FROM small":                     n + 4,
 		"SELECT (SELECT (SELECT sum(v) FROM big)::int + small.id) FROM small":                 n + 4,
 		"WITH b AS (SELECT v FROM big) SELECT max(v) FROM b UNION SELECT min(v) FROM b":       n,
+		"SELECT a.v FROM big a JOIN big b USING (id) LIMIT 5":                                 2 * types.BatchRows,
 		"SELECT v FROM big ORDER BY id LIMIT 5":                                               types.BatchRows,
 		"SELECT v FROM big JOIN (SELECT * FROM small WHERE id > 9) nothing ON v = nothing.id": 4,
 	} {

@@ -13,6 +13,7 @@ import (
 type join struct {
 	run          *run
 	kind         plan.JoinKind
+	piecewise    bool
 	left, right  joinSide
 	build, probe *joinSide
 
@@ -32,7 +33,7 @@ type join struct {
 }
 
 func (c *compiler) join(node *plan.Join) operator {
-	j := &join{run: c.run, kind: node.Kind}
+	j := &join{run: c.run, kind: node.Kind, piecewise: node.Piecewise}
 	j.left = c.joinSide(node.Left, node.LeftKeys, node.LeftProbe)
 	j.right = c.joinSide(node.Right, node.RightKeys, node.RightProbe)
 	j.left.keepsUnmatched = node.Kind == plan.Left || node.Kind == plan.Full || node.Kind == plan.Anti
@@ -50,6 +51,11 @@ func (c *compiler) join(node *plan.Join) operator {
 
 func (j *join) open() error {
 	j.batch, j.probed, j.leftover = nil, false, 0
+	if j.piecewise {
+		j.left.start()
+		j.build, j.probe = &j.right, &j.left
+		return nil
+	}
 	if err := j.chooseSides(); err != nil || j.build == nil {
 		return err
 	}
@@ -104,6 +110,11 @@ func (j *join) advance() (err error) {
 		return err
 	}
 	keys, err := j.probe.keys.eval(j.batch)
+	if err == nil && j.piecewise {
+		if err = j.build.lookUp(keys); err == nil {
+			err = j.build.hash()
+		}
+	}
 	if err != nil {
 		return err
 	}

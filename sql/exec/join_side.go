@@ -179,16 +179,21 @@ func (s *joinSide) narrow(other *joinSide) (narrowed bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	// The scan copies several keys as it opens, and one stays as it is, because
+	// other's keys are only ever computed again from the same row.
+	return true, s.lookUp(keys)
+}
+
+// lookUp restarts the side to read only the rows with the given join keys.
+func (s *joinSide) lookUp(keys *types.Batch) error {
 	s.discard()
 	s.memo.forget()
 	s.probeKeys.Len, s.probeKeys.Columns = keys.Len, s.probeKeys.Columns[:0]
 	for _, key := range s.probe.Keys {
 		s.probeKeys.Columns = append(s.probeKeys.Columns, keys.Columns[key])
 	}
-	// The scan copies several keys as it opens, and one stays as it is, because
-	// other's keys are only ever computed again from the same row.
 	s.scan.joinIndex, s.scan.joinKeys, s.opened = s.probe.Index, &s.probeKeys, true
-	return true, s.input.open()
+	return s.input.open()
 }
 
 // hash reads the whole side and indexes it. Rows with a NULL key are left out.

@@ -51,6 +51,7 @@ func modelJoin(kind plan.JoinKind, left, right [][]int64) (pairs [][]int64) {
 func TestJoinsAgreeWithModel(t *testing.T) {
 	const on = "l.k = r.k AND l.v <= r.v"
 	queries := map[string]plan.JoinKind{
+		"SELECT l.id, r.id FROM l LEFT JOIN r ON " + on + " LIMIT (SELECT 1e9)":                    plan.Left,
 		"SELECT l.id, r.id FROM l JOIN r ON " + on:                                                 plan.Inner,
 		"SELECT l.id, r.id FROM l LEFT JOIN r ON " + on:                                            plan.Left,
 		"SELECT l.id, r.id FROM l FULL JOIN r ON " + on:                                            plan.Full,

@@ -308,8 +308,13 @@ func (d *describer) join(node *Join) (title string, details []string) {
 			probes = append(probes, probe.Scan.Alias+" using "+indexName(probe.Index))
 		}
 	}
-	if title = "Hash "; len(equalities) == 0 {
+	switch {
+	case node.Piecewise:
+		title = "Lookup "
+	case len(equalities) == 0:
 		title = "Nested Loop "
+	default:
+		title = "Hash "
 	}
 	return title + [...]string{Inner: "", Left: "Left ", Full: "Full ", Semi: "Semi ", Anti: "Anti "}[node.Kind] + "Join", labelled(
 		"Hash Cond", strings.Join(equalities, " AND "),

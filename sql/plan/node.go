@@ -196,6 +196,9 @@ type Join struct {
 	// LeftProbe and RightProbe, where set, can fetch just the rows of that side
 	// that have given keys. The executor does so if the other side proves small.
 	LeftProbe, RightProbe *Probe
+	// Piecewise says that only the first rows are wanted, so RightProbe is used
+	// for each batch of Left in turn, and neither side is read to its end.
+	Piecewise bool
 }
 
 // A Probe is a way to narrow the scan under a join to some of the join's keys.

@@ -103,10 +103,33 @@ func (o *optimizer) push(node Node, conditions []expr.Expr) Node {
 	for _, input := range node.Inputs() {
 		*input = o.push(*input, early)
 	}
-	if limit, ok := node.(*Limit); ok && limit.TopN() != nil {
-		limit.Input = avoidSort(limit.TopN(), true)
+	if limit, ok := node.(*Limit); ok {
+		o.favorFirstRows(limit)
 	}
 	return o.filter(node, conditions)
+}
+
+// fewRows is the greatest LIMIT for which index lookups are taken to beat scans.
+const fewRows = 10000
+
+// favorFirstRows makes the input of limit start fast, if it may be slower in all.
+func (o *optimizer) favorFirstRows(limit *Limit) {
+	count := o.fold(limit.Count)
+	if constant, ok := count.(*expr.Const); count == nil || ok && (constant.IsNull() || constant.Value.Ints[0] > fewRows) {
+		return
+	}
+	if sort := limit.TopN(); sort != nil {
+		limit.Input = avoidSort(sort, true)
+	}
+	for node := limit.Input; ; node = *node.Inputs()[0] {
+		switch node := node.(type) {
+		case *Project:
+		case *Join:
+			node.Piecewise = node.RightProbe != nil
+		default:
+			return
+		}
+	}
 }
 
 func (o *optimizer) pushFilter(node *Filter, conditions []expr.Expr) Node {
