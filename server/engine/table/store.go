@@ -10,13 +10,14 @@ import (
 
 // A Store is what the tables of one database share. It is safe for concurrent use.
 type Store struct {
-	lastWrite atomic.Uint64
-	cache     *cache
+	lastWrite      atomic.Uint64
+	cache          *cache
+	maxChangeBytes int64
 }
 
 // NewStore returns a store that keeps up to cacheBytes of decoded columns.
 func NewStore(cacheBytes int64) *Store {
-	return &Store{cache: newCache(cacheBytes)}
+	return &Store{cache: newCache(cacheBytes), maxChangeBytes: MaxChangeBytes}
 }
 
 // reserve returns the first of n write numbers that are greater than after, and
