@@ -153,6 +153,7 @@ func (p *parser) onConflict() *ast.OnConflict {
 	node := &ast.OnConflict{Pos: p.pos()}
 	p.expect("on", "conflict")
 	if p.at("(") {
+		node.TargetPos = p.pos()
 		node.Target = parenthesizedList(p, p.indexElement)
 		node.TargetWhere = p.parseWhere()
 	} else if p.acceptPhrase("on", "constraint") {

@@ -64,7 +64,7 @@ func showValue(v reflect.Value) string {
 		return "[" + strings.Join(parts, ", ") + "]"
 	case reflect.Struct:
 		for field, value := range v.Fields() {
-			if !value.IsZero() && field.Name != "Pos" && field.Name != "Source" {
+			if !value.IsZero() && !strings.HasSuffix(field.Name, "Pos") && field.Name != "Source" {
 				parts = append(parts, strings.TrimSuffix(field.Name+":"+show(value.Interface()), ":true"))
 			}
 		}

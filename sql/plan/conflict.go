@@ -104,13 +104,13 @@ func (b *binder) inferArbiters(clause *ast.OnConflict, c changeBinding, unique [
 	named := make([]catalog.ColumnID, len(clause.Target))
 	for i, element := range clause.Target {
 		if element.Descending {
-			return nil, sql.Errorf(sql.InvalidColumnReference, "ASC/DESC is not allowed in ON CONFLICT clause").At(element.Position())
+			return nil, sql.Errorf(sql.InvalidColumnReference, "ASC/DESC is not allowed in ON CONFLICT clause").At(clause.TargetPos.Position())
 		}
 		// An expression stays column 0, which is in no index.
 		if element.Expr != nil {
 			continue
 		}
-		out, err := b.bindColumn(&ast.ColumnRef{Pos: element.Pos, Name: element.Column}, c.scope)
+		out, err := b.bindColumn(&ast.ColumnRef{Pos: clause.TargetPos, Name: element.Column}, c.scope)
 		if err != nil {
 			return nil, err
 		}

@@ -83,6 +83,7 @@ type OnConflict struct {
 	Pos
 	// The index is named by Target, perhaps with TargetWhere, or by Constraint.
 	Target      []IndexElement
+	TargetPos   Pos
 	TargetWhere Expr
 	Constraint  string
 	Set         []Assignment
