@@ -8,9 +8,6 @@ import (
 	"github.com/weirdb/weir/sql/types"
 )
 
-// cachedGroups is about how many groups fit the processor's own cache.
-const cachedGroups = 1 << 14
-
 // An Index numbers distinct keys from 0, in order of arrival. NULL equals NULL
 // in it. A key of no columns has the one group 0.
 type Index struct {
@@ -33,14 +30,16 @@ func makeIndex(shape keyShape, stateWords int) Index {
 
 // A probe holds the buffers of one batch of lookups.
 type probe struct {
-	keys    []uint64
-	hashes  []uint64
-	bytes   []byte
-	groups  []int32
-	from    []int32
-	target  cells
-	source  cells
-	touched uint64 // keeps the compiler from dropping the loads of warm
+	keys   []uint64
+	hashes []uint64
+	bytes  []byte
+	groups []int32
+	from   []int32
+	target cells
+	source cells
+	// open has the rows whose group is not known yet.
+	open        []int32
+	differences []uint64
 }
 
 var probes = sync.Pool{New: func() any { return new(probe) }}
@@ -130,10 +129,13 @@ func (x *Index) locate(p *probe, groups []int32, add bool) {
 		})
 	}
 	p.hash(len(groups), x.shape.width)
-	if x.count > cachedGroups {
-		x.warm(p, groups)
+	if x.count == 0 || len(groups) == 1 {
+		p.open = Span(p.open, 0, len(groups))
+	} else {
+		x.guess(p.hashes, groups)
+		x.verify(p, groups)
 	}
-	x.match(p, groups, add)
+	x.search(p, groups, add)
 }
 
 func hashKey(key []uint64) uint64 {
@@ -144,38 +146,65 @@ func hashKey(key []uint64) uint64 {
 	return finishHash(hash)
 }
 
+// hash is hashKey for n keys, a word of each at a time.
 func (p *probe) hash(n, width int) {
 	p.hashes = types.Resized(p.hashes, n)
-	keys := p.keys
-	for i := range p.hashes {
-		p.hashes[i] = hashKey(keys[i*width : i*width+width])
+	hashes, keys, seed := p.hashes, p.keys, hashSeed
+	for i := range hashes {
+		hashes[i] = mix(seed, keys[i*width])
+	}
+	for w := 1; w < width; w++ {
+		for i := range hashes {
+			hashes[i] = mix(hashes[i], keys[i*width+w])
+		}
+	}
+	for i := range hashes {
+		hashes[i] = finishHash(hashes[i])
 	}
 }
 
-// warm touches each key's slot and likely entry. These loops do not branch on
-// what they load, so the cache misses of many rows overlap.
-func (x *Index) warm(p *probe, guesses []int32) {
+// guess picks for each hash the likelier group of its first two slots. Neither
+// it nor verify branches on what it loads, so the cache misses of many rows overlap.
+func (x *Index) guess(hashes []uint64, guesses []int32) {
 	cells, mask, last := x.slots.cells, x.slots.mask(), uint32(x.count-1)
-	for i, hash := range p.hashes {
+	guesses = guesses[:len(hashes)]
+	for i, hash := range hashes {
 		at := home(hash) & mask
 		cell, next := atomic.LoadUint32(&cells[at]), atomic.LoadUint32(&cells[(at+1)&mask])
-		if (cell^uint32(hash))&^mask != 0 {
-			cell = next
-		}
-		guesses[i] = int32(min(cell&mask-1, last))
+		differs := -uint32(types.BoolInt(cell^uint32(hash) > mask))
+		group := int64((cell^(cell^next)&differs)&mask) - 1
+		// Any group will do for an empty slot, or for one that is newer than a frozen index.
+		guesses[i] = int32(group &^ ((group | (int64(last) - group)) >> 63))
 	}
-	var touched uint64
-	for _, group := range guesses {
-		touched += *x.pages.entry(group).first
-	}
-	p.touched = touched
 }
 
-func (x *Index) match(p *probe, groups []int32, add bool) {
+// verify leaves in p.open the rows whose guess is wrong.
+func (x *Index) verify(p *probe, guesses []int32) {
+	p.source.entries = x.pages.entries(p.source.entries, guesses)
+	entries, keys, width := p.source.entries, p.keys, x.shape.width
+	p.differences = types.Resized(p.differences, len(entries))
+	differences := p.differences[:len(entries)]
+	for i, e := range entries {
+		differences[i] = *e.first ^ keys[i*width]
+	}
+	for w := 1; w < width; w++ {
+		for i, e := range entries {
+			differences[i] |= *e.word(w) ^ keys[i*width+w]
+		}
+	}
+	open, count := types.Resized(p.open, len(entries)), 0
+	for i, difference := range differences {
+		open[count] = int32(i)
+		count += int(types.BoolInt(difference != 0))
+	}
+	p.open = open[:count]
+}
+
+// search finds the groups of the rows in p.open.
+func (x *Index) search(p *probe, groups []int32, add bool) {
 	cells, mask, width := x.slots.cells, x.slots.mask(), x.shape.width
-	keys := p.keys
-	for i, hash := range p.hashes {
-		key := keys[i*width : i*width+width]
+	for _, i := range p.open {
+		hash, key := p.hashes[i], p.keys[int(i)*width:][:width]
 		for at := home(hash) & mask; ; at = (at + 1) & mask {
 			cell := atomic.LoadUint32(&cells[at])
 			if cell == 0 {
@@ -186,7 +215,7 @@ func (x *Index) match(p *probe, groups []int32, add bool) {
 				break
 			}
 			group := int32(cell&mask) - 1
-			if (cell^uint32(hash))&^mask == 0 && group < x.count && x.pages.entry(group).hasKey(key) {
+			if cell^uint32(hash) <= mask && group < x.count && x.pages.entry(group).hasKey(key) {
 				groups[i] = group
 				break
 			}

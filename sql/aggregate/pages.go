@@ -3,6 +3,8 @@ package aggregate
 import (
 	"slices"
 	"unsafe"
+
+	"github.com/weirdb/weir/sql/types"
 )
 
 const (
@@ -32,12 +34,22 @@ type pages struct {
 	stride    int // words in an entry
 	directory []entry
 	// spare is memory for further pages.
-	spare []uint64
-	sharing   sharing
+	spare   []uint64
+	sharing sharing
 }
 
 func (p *pages) entry(group int32) entry {
 	return entry{p.directory[group>>pageShift].word(int(group&(pageEntries-1)) * p.stride)}
+}
+
+// entries returns the entry of each group, reusing dst.
+func (p *pages) entries(dst []entry, groups []int32) []entry {
+	dst = types.Resized(dst, len(groups))[:len(groups)]
+	directory, stride := p.directory, p.stride
+	for i, group := range groups {
+		dst[i] = entry{directory[group>>pageShift].word(int(group&(pageEntries-1)) * stride)}
+	}
+	return dst
 }
 
 func (p *pages) page(number int) []uint64 { return p.directory[number].words(pageEntries * p.stride) }

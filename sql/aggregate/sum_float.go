@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	signBit = 1 << 63
+	signBit      = 1 << 63
+	infinityBits = 0x7ff << 52
 	// overflowed is the NaN that marks a sum of finite values that left the range.
 	// The error goes to its reader, because a merge cannot fail.
 	overflowed = canonicalNaN | 0xf10
@@ -43,14 +44,28 @@ func (a floatSum) value(e entry) float64 { return math.Float64frombits(*e.word(a
 
 func (a floatSum) add(c *cells, args []*types.Vector) error {
 	values := args[0].Floats[:len(c.entries)]
-	for i, e := range c.entries {
-		if sum := a.value(e) + values[i]; isFinite(sum) && !a.single {
-			*e.word(a.word) = math.Float64bits(sum) ^ signBit
-		} else {
-			a.addChecked(e, values[i])
+	for i := 0; i < len(values); i++ {
+		if !a.single {
+			i += addFinite(c.entries[i:], values[i:], a.word)
+		}
+		if i < len(values) {
+			a.addChecked(c.entries[i], values[i])
 		}
 	}
 	return nil
+}
+
+// addFinite adds values until a sum is not finite, and returns how many it added.
+func addFinite(entries []entry, values []float64, word int) int {
+	values = values[:len(entries)]
+	for i, e := range entries {
+		negated := math.Float64bits(-(-math.Float64frombits(*e.word(word)) + values[i]))
+		if negated<<1 >= infinityBits<<1 {
+			return i
+		}
+		*e.word(word) = negated
+	}
+	return len(entries)
 }
 
 func (a floatSum) addChecked(e entry, addend float64) {

@@ -66,12 +66,7 @@ func (t *Table) Rows(group int32) int64 {
 
 // reading points c at the given groups.
 func (t *Table) reading(c *cells, groups []int32) {
-	c.groups, c.objects = groups, &t.objects
-	c.entries = types.Resized(c.entries, len(groups))
-	entries := c.entries[:len(groups)]
-	for i, group := range groups {
-		entries[i] = t.pages.entry(group)
-	}
+	c.groups, c.entries, c.objects = groups, t.pages.entries(c.entries, groups), &t.objects
 }
 
 // writing points c at the given groups, after copying any that a frozen table shares.

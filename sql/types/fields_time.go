@@ -34,11 +34,21 @@ func (m *commonMonth) set(word uint64) {
 func (v *Vector) setCommonTimes(fields *Fields, f *Format, others []int32) []int32 {
 	r := commonTimeReader{kind: v.Type.Kind, clock: WallClock{Zone: f.Zone}}
 	out := v.Ints
+	walk, step := fields.walk()
+	// Events come in order of time, so a row often repeats the one before.
+	var last [3]uint64
 	for i := range out {
-		var ok bool
-		if out[i], ok = r.read(fields.window(i)); !ok {
-			others = append(others, int32(i))
+		window, n := walk.window(i * step)
+		words := [3]uint64{wordAt(window, 0), wordAt(window, 8), wordAt(window, 16)}
+		if words[2] = words[2]<<8<<((23-n)*8&63) | uint64(n); words == last && n-minutesLength < 8 {
+			out[i] = out[i-1]
+			continue
 		}
+		var ok bool
+		if out[i], ok = r.read(window, n); !ok {
+			others, words = append(others, int32(i)), [3]uint64{}
+		}
+		last = words
 	}
 	return others
 }

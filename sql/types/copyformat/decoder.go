@@ -27,6 +27,7 @@ type Decoder struct {
 	blocks []uint64
 	marks  []int32
 	others []int32
+	fields types.Fields
 	rows   rowSet
 	// spare keeps the buffers of splitAny while rows holds plain ones.
 	spare rowSet
@@ -166,8 +167,7 @@ func (d *Decoder) matchHeader() error {
 		return d.Locate(badFormat("wrong number of fields in header line: got %d, expected %d", len(d.rows.before), len(d.columns)), 0)
 	}
 	for c, column := range d.columns {
-		fields := d.rows.column(d.data, c, len(d.columns))
-		switch name := fields.Text(0); {
+		switch name := d.column(c, 1).Text(0); {
 		case name == d.options.Null && !d.rows.literal[c]:
 			return d.Locate(badFormat(`column name mismatch in header line field %d: got null value ("%s"), expected "%s"`, c+1, name, column.Name), 0)
 		case name != column.Name:
@@ -180,17 +180,14 @@ func (d *Decoder) matchHeader() error {
 // parseColumn fills one column. A bad value cuts the batch short of its row.
 func (d *Decoder) parseColumn(c int) {
 	o, v := &d.options, d.batch.Columns[c]
-	fields := d.rows.column(d.data, c, len(d.columns))
-	fields.Len = d.batch.Len
-	d.others = v.SetCommon(&fields, d.format, d.others[:0])
+	fields := d.column(c, d.batch.Len)
+	d.others = v.SetCommon(fields, d.format, d.others[:0])
 	if len(d.others) < fields.Len && (d.markersParse || v.Type.Class() == types.Strings) {
 		common := len(d.others)
-		for i := range fields.Len {
-			if text := fields.Text(i); text == o.Null || o.HasDefault && text == o.Default {
-				d.others = append(d.others, int32(i))
-			}
+		if d.others = fields.AppendEqual(d.others, o.Null); o.HasDefault {
+			d.others = fields.AppendEqual(d.others, o.Default)
 		}
-		if common > 0 {
+		if common > 0 || o.HasDefault {
 			slices.Sort(d.others)
 		}
 	}

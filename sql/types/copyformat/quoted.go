@@ -208,6 +208,9 @@ type rowSet struct {
 	endStride int
 }
 
-func (r *rowSet) column(data []byte, column, width int) types.Fields {
-	return types.Fields{Data: data, Before: r.before[column:], After: r.after[column:], Stride: width, Len: r.count}
+// column returns one column of the first n rows, valid until the next call.
+func (d *Decoder) column(c, n int) *types.Fields {
+	f := &d.fields
+	f.Data, f.Before, f.After, f.Stride, f.Len = d.data, d.rows.before[c:], d.rows.after[c:], len(d.columns), n
+	return f
 }
