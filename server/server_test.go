@@ -39,7 +39,7 @@ func connect(t testing.TB) *pgconn.PgConn {
 	t.Cleanup(func() { conn.Conn().Close() })
 	run(t, conn, `CREATE TABLE t (id int PRIMARY KEY);
 		CREATE STREAM s (item int, bidder text, at timestamp, price float8);
-		CREATE MATERIALIZED VIEW v AS SELECT item, count(*), max(price), max(at) FROM s GROUP BY item`)
+		CREATE MATERIALIZED VIEW v AS SELECT item, count(*), max(price), min(at) FROM s GROUP BY item`)
 	return conn
 }
 

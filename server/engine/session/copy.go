@@ -66,7 +66,7 @@ func (s *Session) copyFrom(p *portal, tree *ast.Copy, source CopyEnd) (int64, er
 		return 0, err
 	}
 	defer load.Abort()
-	if err := source.CopyIn(&s.ctx, len(target.Inputs), (options.Format == copyformat.Binary), load.Write); err != nil {
+	if err := source.CopyIn(&s.ctx, len(target.Inputs), options.Format == copyformat.Binary, load.Write); err != nil {
 		return 0, err
 	}
 	return load.Finish()
@@ -105,12 +105,13 @@ func (s *Session) copyTo(p *portal, tree *ast.Copy, destination CopyEnd) (rows i
 	if err != nil {
 		return 0, err
 	}
-	if err := destination.CopyOut(len(columns), (options.Format == copyformat.Binary)); err != nil {
+	binary := options.Format == copyformat.Binary
+	if err := destination.CopyOut(len(columns), binary); err != nil {
 		return 0, err
 	}
-	w := &copyWriter{destination: destination, encoder: copyformat.NewEncoder(options, columns, &p.env.Format)}
+	w := &copyWriter{destination: destination, options: options, encoder: copyformat.NewEncoder(options, columns, &p.env.Format)}
 	// A header line is a message of its own, but the binary signature goes with the first row.
-	if w.buffer = w.encoder.Header(nil); !(options.Format == copyformat.Binary) {
+	if w.buffer = w.encoder.Header(nil); !binary {
 		err = w.send()
 	}
 	if err == nil {
@@ -125,6 +126,7 @@ func (s *Session) copyTo(p *portal, tree *ast.Copy, destination CopyEnd) (rows i
 // A copyWriter is the RowSink of COPY TO.
 type copyWriter struct {
 	destination CopyEnd
+	options     copyformat.Options
 	encoder     *copyformat.Encoder
 	buffer      []byte
 }
@@ -140,11 +142,11 @@ func (w *copyWriter) Rows(_ *Result, batch *types.Batch, first, end int) error {
 }
 
 func (w *copyWriter) send() error {
-	data := w.buffer
-	w.buffer = data[:0]
+	data, err := w.options.Transcode(w.buffer)
+	w.buffer = w.buffer[:0]
 	switch {
 	case len(data) == 0:
-		return nil
+		return err
 	case len(data) > sql.MaxResultRowBytes:
 		return ErrRowTooLong
 	default:

@@ -1,0 +1,2 @@
+// Package commands tests the command line of the real binary.
+package commands

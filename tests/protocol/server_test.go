@@ -1,0 +1,45 @@
+package protocol
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/weirdb/weir/tests/harness"
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+func start(t testing.TB, args ...string) endpoint {
+	server := harness.Serve(t, harness.Config{Args: args})
+	return endpoint{address: server.Address, user: "weir", database: "weir", Server: server}
+}
+
+func TestThousandConnections(t *testing.T) {
+	const connections, budget = 1000, 100 << 10
+	server := start(t, "--pprof")
+	server.connect(t).query(schema)
+	memory := func() float64 {
+		server.Get(t, "/debug/pprof/heap?gc=1")
+		return server.Metric(t, "go_memstats_heap_alloc_bytes") + server.Metric(t, "go_memstats_stack_inuse_bytes")
+	}
+	before := memory()
+
+	// Each connection moves enough data to grow its buffers, and then falls idle.
+	long := strings.Repeat("x", 100_000)
+	clients := make([]*client, connections)
+	for i := range clients {
+		clients[i] = server.connect(t)
+		clients[i].send("parse put INSERT INTO s VALUES ($1, 1) RETURNING k", "bind - put "+long, "execute -", "sync")
+	}
+	for _, c := range clients {
+		expect(t, c.until("Ready"), "INSERT 0 1")
+	}
+	harness.Eventually(t, "an idle connection is small", func() bool { return memory()-before < connections*budget })
+	t.Logf("an idle connection takes %.0f bytes", (memory()-before)/connections)
+
+	for _, c := range clients {
+		c.send("bind - put again", "execute -", "sync")
+		expect(t, c.until("Ready"), `Row "again"`)
+	}
+	expect(t, clients[0].query("TABLE v; SELECT count(*) FROM pg_stat_activity"), `Row "2000"`, `Row "1001"`)
+}
