@@ -1,8 +1,12 @@
 package pgcatalog
 
 import (
+	"strings"
+
+	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/expr"
+	"github.com/weirdb/weir/sql/types"
 )
 
 // encoding is the one character set, and encodingNumber its number in PostgreSQL.
@@ -22,7 +26,33 @@ func init() {
 	function("getdatabaseencoding() name", constant(encoding))
 	function("pg_client_encoding() name", constant(encoding))
 	function("pg_tablespace_location(oid) text", constant(""))
+	function("has_database_privilege(text, text) bool", hasDatabasePrivilege)
 	function("pg_encoding_to_char(int4) name", func(_ *State, r *expr.Row) (string, error) {
 		return pick(r.Int(0) == encodingNumber, encoding, ""), nil
 	})
+}
+
+func checkDatabase(name string) error {
+	if name != catalog.DatabaseName {
+		return sql.Errorf(sql.InvalidCatalogName, `database "%s" does not exist`, name)
+	}
+	return nil
+}
+
+// hasDatabasePrivilege reports whether the session's role has any privilege in a
+// list. Everybody may connect, and the rest is for superusers.
+func hasDatabasePrivilege(s *State, r *expr.Row) (int64, error) {
+	role := s.Catalog.Role(s.Session.User())
+	has := role != nil && role.Superuser
+	for written := range strings.SplitSeq(r.Text(1), ",") {
+		privilege, grantable := strings.CutSuffix(strings.ToUpper(strings.TrimSpace(written)), " WITH GRANT OPTION")
+		switch privilege {
+		case "CONNECT":
+			has = has || !grantable
+		case "CREATE", "TEMP", "TEMPORARY":
+		default:
+			return 0, sql.Errorf(sql.InvalidParameterValue, `unrecognized privilege type: "%s"`, strings.TrimSpace(written))
+		}
+	}
+	return types.BoolInt(has), checkDatabase(r.Text(0))
 }

@@ -16,10 +16,7 @@ func init() {
 	function("pg_indexes_size(regclass) int8", classSize(false, true))
 	function("pg_total_relation_size(regclass) int8", classSize(true, true))
 	function("pg_database_size(name) int8", func(s *State, r *expr.Row) (int64, error) {
-		if r.Text(0) != catalog.DatabaseName {
-			return 0, sql.Errorf(sql.InvalidCatalogName, `database "%s" does not exist`, r.Text(0))
-		}
-		return s.size(s.Catalog.StorageIDs()...), nil
+		return s.size(s.Catalog.StorageIDs()...), checkDatabase(r.Text(0))
 	})
 	function("pg_database_size(oid) int8", func(s *State, r *expr.Row) (int64, error) {
 		if id(r) != catalog.DatabaseID {
