@@ -48,12 +48,9 @@ type joinSide struct {
 
 func (c *compiler) joinSide(node plan.Node, keys []expr.Expr, probe *plan.Probe) joinSide {
 	side := joinSide{rows: c.newBuffer(node.Output()), probe: probe, index: aggregate.NewIndex(expr.TypesOf(keys))}
-	first := len(c.scans)
 	side.memo = c.memoize(func() { side.input, side.keys = c.operator(node), c.exprList(keys, node.Output()) })
-	for _, scan := range c.scans[first:] {
-		if probe != nil && scan.node == probe.Scan {
-			side.scan = scan
-		}
+	if probe != nil {
+		side.scan = c.scanOf(probe.Scan)
 	}
 	return side
 }

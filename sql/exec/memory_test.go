@@ -69,7 +69,7 @@ func (s *memoryStore) Scan(scan Scan) (Rows, error) {
 	}
 	rows := s.idle[len(s.idle)-1]
 	s.idle, s.open = s.idle[:len(s.idle)-1], s.open+1
-	rows.table, rows.columns, rows.pending = s.tables[scan.Relation.Name], scan.Columns, rows.pending[:0]
+	rows.table, rows.pending = s.tables[scan.Relation.Name], rows.pending[:0]
 	for row := 0; scan.Keys == nil && row < rows.table.Len; row++ {
 		rows.pending = append(rows.pending, int32(row))
 	}
@@ -81,14 +81,14 @@ func (s *memoryStore) Scan(scan Scan) (Rows, error) {
 			}
 		}
 	}
-	rows.at = 0
+	rows.at, rows.scan = 0, scan
 	return rows, nil
 }
 
 type memoryRows struct {
 	store   *memoryStore
 	table   *types.Batch
-	columns []int
+	scan    Scan
 	pending []int32
 	at      int
 	out     types.Batch
@@ -101,8 +101,18 @@ func (r *memoryRows) Next() (*types.Batch, error) {
 		return nil, nil
 	}
 	r.at, r.store.read = r.at+len(rows), r.store.read+len(rows)
+	if sieve := r.scan.Sieve; sieve != nil {
+		values := &r.vectors[r.scan.SieveColumn]
+		values.Type = types.Int8.Type()
+		values.Gather(r.table.Columns[r.scan.Columns[r.scan.SieveColumn]], rows)
+		kept := sieve.Sift(values, nil)
+		for i, row := range kept {
+			kept[i] = rows[row]
+		}
+		rows = kept
+	}
 	r.out.Len, r.out.Columns = len(rows), r.out.Columns[:0]
-	for i, column := range r.columns {
+	for i, column := range r.scan.Columns {
 		r.vectors[i].Type = types.Int8.Type()
 		r.vectors[i].Gather(r.table.Columns[column], rows)
 		r.out.Columns = append(r.out.Columns, &r.vectors[i])

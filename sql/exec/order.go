@@ -13,6 +13,12 @@ import (
 // radixRows is the number of rows from which a radix sort beats comparisons.
 const radixRows = 256
 
+// Decimals within these bounds on coefficient and scale differ as floats too.
+const (
+	exactFloats   = 1e15
+	maxExactScale = 300
+)
+
 type sortKey struct {
 	column                 int
 	descending, nullsFirst bool
@@ -137,6 +143,10 @@ func (s *rowSorter) setPrefixes(entries []sortEntry, column *types.Vector, desce
 			prefix = uint64(column.Ints[row]) ^ signBit
 		case types.Floats:
 			prefix = floatPrefix(column.Floats[row])
+		case types.Decimals:
+			coefficient, small := column.Decimals[row].Small()
+			whole = whole && small && -exactFloats < coefficient && coefficient < exactFloats && column.Decimals[row].Scale() < maxExactScale
+			prefix = floatPrefix(column.Decimals[row].Float64())
 		default:
 			var first [8]byte
 			s.key = column.Key(s.key[:0], int(row))

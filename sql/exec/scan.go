@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"slices"
+
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/expr"
@@ -19,6 +21,9 @@ type scan struct {
 	// joinKeys, while set, are the probes into joinIndex that a join wants.
 	joinKeys  *types.Batch
 	joinIndex *catalog.Index
+
+	sieve       Sieve
+	sieveColumn int
 
 	rows Rows
 }
@@ -50,6 +55,16 @@ func (c *compiler) scan(node *plan.Scan) operator {
 	return s
 }
 
+// scanOf returns the latest operator made for node.
+func (c *compiler) scanOf(node *plan.Scan) *scan {
+	for _, s := range slices.Backward(c.scans) {
+		if s.node == node {
+			return s
+		}
+	}
+	return nil
+}
+
 func (s *scan) open() (err error) {
 	node := s.node
 	if node.Relation.Kind == catalog.Stream {
@@ -57,7 +72,7 @@ func (s *scan) open() (err error) {
 			WithDetail("A stream does not keep its rows.").
 			WithHint("Create a materialized view on the stream, and read that.")
 	}
-	request := Scan{Relation: node.Relation, Columns: node.Positions, RowIDs: node.RowIDs, Index: node.Index}
+	request := Scan{Relation: node.Relation, Columns: node.Positions, RowIDs: node.RowIDs, Index: node.Index, Sieve: s.sieve, SieveColumn: s.sieveColumn}
 	if s.joinKeys != nil {
 		request.Index, request.Keys = s.joinIndex, s.probes.clean(s.joinKeys)
 	} else if err := s.narrow(&request); err != nil {

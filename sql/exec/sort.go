@@ -2,6 +2,7 @@ package exec
 
 import (
 	"math"
+	"slices"
 
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/aggregate"
@@ -32,10 +33,17 @@ type sort struct {
 
 func (c *compiler) sort(node *plan.Sort) *sort {
 	layout := node.Input.Output()
-	return &sort{
+	s := &sort{
 		run: c.run, input: c.operator(node.Input), order: newOrdering(node.Keys, layout), wanted: unlimited,
 		rows: c.newBuffer(layout), copier: newPicker(layout, layout), output: newPicker(layout, node.Columns),
 	}
+	if node.Source != nil {
+		if at := plan.Position(node.Source.Columns, node.SourceKey); at >= 0 {
+			source := c.scanOf(node.Source)
+			source.sieve, source.sieveColumn = s, at
+		}
+	}
+	return s
 }
 
 func (s *sort) open() error {
@@ -67,30 +75,31 @@ func (s *sort) add(batch *types.Batch) error {
 
 // findContenders finds the rows that come before the last of the best so far.
 func (s *sort) findContenders(batch *types.Batch) {
-	key, last, rows := s.order[0], s.wanted-1, s.contenders[:0]
-	column, limit := batch.Columns[key.column], s.rows.Columns[key.column]
-	switch class := column.Type.Class(); {
-	case limit.IsNull(last):
-		rows = aggregate.Span(rows, 0, batch.Len)
+	s.contenders = slices.DeleteFunc(s.Sift(batch.Columns[s.order[0].column], s.contenders), func(row int32) bool {
+		return s.order.compare(batch, int(row), &s.rows.Batch, s.wanted-1) >= 0
+	})
+}
+
+// Sift implements Sieve: it drops the values of the first key that plainly come
+// after the last of the best so far.
+func (s *sort) Sift(values *types.Vector, rows []int32) []int32 {
+	key, last := s.order[0], s.wanted-1
+	limit := s.rows.Columns[key.column]
+	switch class := values.Type.Class(); {
+	case !s.trimmed || limit.IsNull(last):
+		return aggregate.Span(rows, 0, values.Len())
 	case class == types.Ints:
-		rows = notBeyond(rows, column.Ints, column, limit.Ints[last], key.descending)
+		return notBeyond(rows[:0], values.Ints, values, limit.Ints[last], key.descending)
 	case class == types.Floats && !math.IsNaN(limit.Floats[last]):
-		rows = notBeyond(rows, column.Floats, column, limit.Floats[last], key.descending)
-	case class == types.Decimals:
-		for i, x := range column.Decimals {
-			if column.IsNull(i) || negateIf(key.descending, x.Cmp(limit.Decimals[last])) <= 0 {
-				rows = append(rows, int32(i))
-			}
-		}
-	default:
-		rows = aggregate.Span(rows, 0, batch.Len)
+		return notBeyond(rows[:0], values.Floats, values, limit.Floats[last], key.descending)
 	}
-	s.contenders = rows[:0]
-	for _, row := range rows {
-		if s.order.compare(batch, int(row), &s.rows.Batch, last) < 0 {
-			s.contenders = append(s.contenders, row)
+	rows = rows[:0]
+	for i := range values.Len() {
+		if key.compare(values, i, limit, last) <= 0 {
+			rows = append(rows, int32(i))
 		}
 	}
+	return rows
 }
 
 // notBeyond appends the rows that are not plainly after limit: NULL and NaN stay.

@@ -44,6 +44,18 @@ type Scan struct {
 	Keys *types.Batch
 	// Low and High bound the index column that follows those in Keys.
 	Low, High Bound
+
+	// Sieve, if set, tells by one column which rows the reader has no use for. A
+	// store may leave those out, to save computing their other columns.
+	Sieve Sieve
+	// SieveColumn is the place in Columns of that column.
+	SieveColumn int
+}
+
+// A Sieve picks rows by their values in one column.
+type Sieve interface {
+	// Sift returns the ascending positions of the values to keep, reusing rows.
+	Sift(values *types.Vector, rows []int32) []int32
 }
 
 // A Bound is one end of a range. A range holds no NULLs.

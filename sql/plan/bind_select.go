@@ -149,7 +149,7 @@ func (b *binder) assemble(s *selection, node Node, q *ast.Select) (*query, error
 		node = &Distinct{over(node), unique}
 	}
 	if len(order) > 0 {
-		node = &Sort{over(node), order}
+		node = &Sort{Unary: over(node), Keys: order}
 	}
 	if !s.distinct && len(unique) > 0 {
 		node = &Distinct{over(node), unique}

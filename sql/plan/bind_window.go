@@ -271,7 +271,7 @@ func (b *binder) addWindows(s *selection, node Node) Node {
 			keys[i] = SortKey{vars[i], key.Descending, key.NullsFirst}
 		}
 		if len(keys) > 0 {
-			node = &Sort{over(node), keys}
+			node = &Sort{Unary: over(node), Keys: keys}
 		}
 		window := &Window{Unary: over(node), Partition: keys[:w.partition], Order: keys[w.partition:], Calls: w.calls}
 		for _, call := range w.calls {

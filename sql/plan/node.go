@@ -279,6 +279,10 @@ type SortKey struct {
 type Sort struct {
 	Unary
 	Keys []SortKey
+	// Source, if set, is the scan under a TopN that yields the first key, as the
+	// Var with the ID SourceKey. It may skip the rows that cannot be among the first.
+	Source    *Scan
+	SourceKey int
 }
 
 // Limit skips Offset rows and then yields Count. Either may be nil.

@@ -120,6 +120,9 @@ func (o *optimizer) favorFirstRows(limit *Limit) {
 	}
 	if sort := limit.TopN(); sort != nil {
 		limit.Input = avoidSort(sort, true)
+		if scan, ids := scanUnder(sort.Input, []expr.Expr{sort.Keys[0].Var.Ref()}); scan != nil {
+			sort.Source, sort.SourceKey = scan, ids[0]
+		}
 	}
 	for node := limit.Input; ; node = *node.Inputs()[0] {
 		switch node := node.(type) {

@@ -36,3 +36,32 @@ SELECT * FROM totals ORDER BY 1;
 --> dept text | total numeric | tag text
 --> ops | 550.50 | x
 --> sales | 1100.00 | x
+
+-- A view on a stream is filtered, joined and ranked like a table.
+CREATE STREAM sale (item int, shop text, price float8);
+CREATE MATERIALIZED VIEW takings AS SELECT item, shop, count(*) AS n, sum(price) AS total, 100 / (min(price)::int - 7) AS odd FROM sale GROUP BY 1, 2 HAVING item <> 3;
+INSERT INTO sale SELECT g % 6000, 's' || g % 2, nullif(g * 31 % 5003, 0) FROM generate_series(1, 9000) g;
+--> INSERT 0 9000
+SELECT * FROM takings WHERE item = 4 AND shop = 's0';
+--> item integer | shop text | n bigint | total double precision | odd integer
+--> 4 | s0 | 2 | 1137 | 0
+SELECT item FROM takings WHERE item IN (3, 5, 7, 8) AND shop = 's1' ORDER BY 1;
+--> item integer
+--> 5
+--> 7
+SELECT id, total FROM dept LEFT JOIN takings ON item = id AND shop = 's' || id % 2 ORDER BY 1;
+--> id integer | total double precision
+--> 1 | 951
+--> 2 | 1013
+--> 3 | NULL
+--> 4 | 1137
+SELECT item, n, total FROM takings ORDER BY total DESC, item LIMIT 4;
+--> item integer | n bigint | total double precision
+--> 5003 | 1 | NULL
+--> 1101 | 2 | 9115
+--> 294 | 2 | 9111
+--> 2392 | 2 | 9109
+SELECT item, total FROM takings WHERE n = 1 ORDER BY shop DESC, total LIMIT 2 OFFSET 1;
+--> item integer | total double precision
+--> 4035 | 10
+--> 5649 | 14
