@@ -30,6 +30,9 @@ func (c *Catalog) RecordingScope(searchPath []string) *Scope {
 	return &Scope{Catalog: c, path: searchPath, recording: true}
 }
 
+// In returns a plain scope with the search path of s, in another catalog.
+func (s *Scope) In(c *Catalog) *Scope { return c.Scope(s.path) }
+
 // Source returns text, which has been bound through this recording scope, in
 // the form that is stored.
 func (s *Scope) Source(text, zone string, now int64) *Source {
@@ -58,6 +61,13 @@ type VisibleColumn struct {
 func (r *Reference) Use(i int) {
 	if r.record != nil {
 		r.record[i].Used = true
+	}
+}
+
+// UseKey notes that the text is valid only while a relation has its primary key.
+func (s *Scope) UseKey(relation *Relation) {
+	if key := relation.PrimaryKey().ID; s.recording && !slices.Contains(s.source.Keys, key) {
+		s.source.Keys = append(s.source.Keys, key)
 	}
 }
 

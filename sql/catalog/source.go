@@ -10,6 +10,8 @@ import "slices"
 type Source struct {
 	SQL      string    `json:"sql"`
 	Bindings []Binding `json:"bindings,omitempty"`
+	// Keys are the indexes of the primary keys that let it leave columns out of GROUP BY.
+	Keys []ID `json:"keys,omitempty"`
 	// Literals are the regclass literals, such as that in nextval('s').
 	Literals []Literal `json:"literals,omitempty"`
 	// Zone is the time zone in which the text's literals were read, and Now the

@@ -55,8 +55,8 @@ func (s *State) constraintText(c constraint, pretty bool) string {
 	case "u":
 		return "UNIQUE" + nullsClause(c.index) + " (" + list + ")"
 	}
-	condition := s.checkText(c.relation, c.check)
-	return "CHECK (" + pick(pretty, withoutOuterParentheses(condition), condition) + ")"
+	condition := s.deparse(c.check.Expr, c.relation, types.Bool.Type())
+	return "CHECK (" + pick(pretty, prettyText, expr.Expr.String)(condition) + ")"
 }
 
 func nullsClause(index *catalog.Index) string {

@@ -16,32 +16,55 @@ func (s *State) defaultText(relation *catalog.Relation, at int) string {
 	if column.Default == nil {
 		return "nextval(" + s.classLiteral(column.Sequence) + ")"
 	}
-	return s.deparse(column.Default, nil, column.Type.Plain())
+	return s.deparse(column.Default, nil, column.Type.Plain()).String()
 }
 
 func (s *State) checkText(relation *catalog.Relation, check catalog.Check) string {
-	return s.deparse(check.Expr, relation, types.Bool.Type())
+	return s.deparse(check.Expr, relation, types.Bool.Type()).String()
 }
 
-// deparse prints a stored expression with the names that things have now. A bare
+// verbatim returns a node that prints as text. A column does, whatever its name.
+func verbatim(text string, t types.Type) expr.Expr { return &expr.Column{T: t, Name: text} }
+
+// prettyText prints a condition without the parentheses that psql's users are spared.
+func prettyText(e expr.Expr) string {
+	return withoutOuterParentheses(expr.Rewrite(e, func(node expr.Expr) expr.Expr {
+		switch node := node.(type) {
+		case *expr.Cast:
+			if len(node.Arg.Children()) == 0 && !strings.HasPrefix(node.Arg.String(), "-") {
+				return verbatim(node.Arg.String()+"::"+node.T.String(), node.T)
+			}
+		case *expr.Logic:
+			var args []expr.Expr
+			for _, arg := range node.Args {
+				_, isCall := arg.(*expr.Call)
+				text := prettyText(arg)
+				args = append(args, verbatim(pick(isCall || len(arg.Children()) == 0, text, "("+text+")"), arg.Type()))
+			}
+			return node.WithChildren(args)
+		}
+		return nil
+	}).String())
+}
+
+// deparse returns a stored expression for printing, with the names that things have now. A bare
 // literal is shown as of type t. What cannot be bound is shown as it was written.
-func (s *State) deparse(source *catalog.Source, relation *catalog.Relation, t types.Type) string {
+func (s *State) deparse(source *catalog.Source, relation *catalog.Relation, t types.Type) expr.Expr {
 	bound, err := plan.BindStoredExpr(source, relation, t, &plan.Context{Scope: s.scope(), Format: &types.Format{Names: s}})
 	if err != nil {
-		return source.SQL
+		return verbatim(source.SQL, t)
 	}
 	return expr.Rewrite(bound, func(node expr.Expr) expr.Expr {
 		switch node := node.(type) {
 		case *expr.Column:
-			return &expr.Column{Index: node.Index, T: node.T, Name: parser.QuoteIdent(relation.Columns[node.Index].Name)}
+			return verbatim(parser.QuoteIdent(relation.Columns[node.Index].Name), node.T)
 		case *expr.Const:
 			if node.Type().Is(types.RegClass) && !node.IsNull() {
-				// A column prints as its name, whatever that is.
-				return &expr.Column{T: node.Type(), Name: s.classLiteral(catalog.ID(node.Value.Ints[0]))}
+				return verbatim(s.classLiteral(catalog.ID(node.Value.Ints[0])), node.Type())
 			}
 		}
 		return nil
-	}).String()
+	})
 }
 
 func (s *State) classLiteral(id catalog.ID) string {

@@ -54,7 +54,8 @@ func formatType(_ *State, r *expr.Row) (string, error) {
 	case r.IsNull(0):
 		return "", expr.ErrNull
 	case !known:
-		return pick(r.Int(0) == 0, "-", "???"), nil
+		name, isPseudo := pseudoTypeName(uint32(r.Int(0)))
+		return pick(isPseudo, name, pick(r.Int(0) == 0, "-", "???")), nil
 	case r.IsNull(1):
 	case r.Int(1) >= 0:
 		t.Mod = int32(r.Int(1)) + 1

@@ -35,6 +35,7 @@ func (s *State) NameOf(kind types.Kind, oid uint32) (string, bool) {
 		if t, found := types.FromOID(oid); found {
 			return t.String(), true
 		}
+		return pseudoTypeName(oid)
 	case types.RegNamespace:
 		if schema := s.Catalog.Schema(id); schema != nil {
 			return parser.QuoteIdent(schema.Name), true
@@ -99,6 +100,9 @@ func typeOID(text string) (uint32, error) {
 	name, err := parser.ParseType(text)
 	var t types.Type
 	if err == nil {
+		if oid, found := pseudoTypes[name.Name]; found {
+			return oid, nil
+		}
 		t, err = plan.ResolveType(name)
 	}
 	if err != nil {

@@ -99,14 +99,26 @@ func procRows(_ *State, emit func(row)) {
 
 var volatilities = map[expr.Volatility]string{expr.Immutable: "i", expr.Zoned: "s", expr.Stable: "s", expr.Volatile: "v"}
 
-// patternOIDs are the OIDs of PostgreSQL's polymorphic types.
-var patternOIDs = map[expr.Pattern]uint32{
-	expr.Any: 2276, expr.AnyArray: 2277, expr.AnyElement: 2283, expr.AnyNonArray: 2776,
-	expr.AnyCompatible: 5077, expr.AnyCompatibleArray: 5078,
+// pseudoTypes have no values, but appear in signatures or in clients' queries of pg_proc.
+var pseudoTypes = map[string]uint32{
+	"any": 2276, "anyarray": 2277, "trigger": 2279, "anyelement": 2283, "anynonarray": 2776,
+	"event_trigger": 3838, "anycompatible": 5077, "anycompatiblearray": 5078,
+}
+
+func pseudoTypeName(oid uint32) (string, bool) {
+	for name, number := range pseudoTypes {
+		if number == oid {
+			return parser.QuoteIdent(name), true
+		}
+	}
+	return "", false
 }
 
 func slotOID(slot expr.Slot) uint32 {
-	return pick(slot.Pattern == expr.Concrete, slot.Type.OID(), patternOIDs[slot.Pattern])
+	if slot.Pattern == expr.Concrete {
+		return slot.Type.OID()
+	}
+	return pseudoTypes[expr.Slot{Pattern: slot.Pattern}.String()]
 }
 
 func argumentsText(f *expr.Function) string {

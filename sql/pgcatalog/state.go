@@ -38,7 +38,7 @@ type RelationStats struct {
 
 // A Session reports on the connection that is asking.
 type Session interface {
-	// Scope resolves names by the search path, in the State's catalog.
+	// Scope has the session's search path.
 	Scope() *catalog.Scope
 	User() catalog.ID
 	Settings() []Setting
@@ -90,5 +90,5 @@ func (s *State) scope() *catalog.Scope {
 	if s.Session == nil {
 		return s.Catalog.Scope([]string{"public"})
 	}
-	return s.Session.Scope()
+	return s.Session.Scope().In(s.Catalog)
 }

@@ -90,7 +90,7 @@ func (d *draft) step(found target, action ast.AlterAction) step {
 		if a.Default == nil {
 			when = dropPass
 		}
-		return step{"ALTER COLUMN ... SET DEFAULT", when, withRows, func() error { return d.alterDefault(a) }}
+		return step{"ALTER COLUMN ... SET DEFAULT", when, withColumns, func() error { return d.alterDefault(a) }}
 	case *ast.SetNotNull:
 		if a.NotNull {
 			return step{"ALTER COLUMN ... SET NOT NULL", constraintPass, withRows, func() error { return d.setNotNull(a.Column, "") }}

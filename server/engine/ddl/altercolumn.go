@@ -61,6 +61,8 @@ func (d *draft) alterDefault(action *ast.SetDefault) error {
 	switch column, err := d.column(action.Column); {
 	case err != nil:
 		return err
+	case d.Query != nil:
+		return sql.Unsupported("a default on a column of a view")
 	case column.Identity == catalog.NoIdentity:
 		return d.setDefault(column, action.Default)
 	case action.Default == nil:

@@ -7,6 +7,7 @@ import (
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/parser/ast"
+	"github.com/weirdb/weir/sql/pgcatalog"
 	"github.com/weirdb/weir/sql/plan"
 	"github.com/weirdb/weir/sql/types"
 )
@@ -24,7 +25,13 @@ func (c *command) record(node ast.Node) (_ *recording, err error) {
 	}
 	r := &recording{Context: c.session.Plan, session: &c.session.Env.Format}
 	r.Scope, r.Params = c.catalog.RecordingScope(c.session.SearchPath), nil
-	r.Format, err = r.Scope.Format(r.session)
+	format := *r.session
+	if names, ok := format.Names.(*pgcatalog.State); ok {
+		// A regclass literal may name what this very statement has made.
+		current := *names
+		current.Catalog, format.Names = c.catalog, &current
+	}
+	r.Format, err = r.Scope.Format(&format)
 	return r, err
 }
 

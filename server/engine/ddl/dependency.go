@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -52,6 +53,9 @@ func findDependencies(c *catalog.Catalog) dependencies {
 		}
 		graph.addSource(self, relation.Query)
 		graph.addParts(relation)
+		for _, key := range cmp.Or(relation.Query, new(catalog.Source)).Keys {
+			graph.add(dependent{self, false}, object{kind: indexObject, relation: c.Holder(key).ID, id: key})
+		}
 	}
 	return graph
 }

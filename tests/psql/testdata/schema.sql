@@ -4,7 +4,7 @@ CREATE TABLE items (
   line serial,
   "Name" varchar(20) NOT NULL DEFAULT 'new' UNIQUE,
   stock int DEFAULT 0 CHECK (stock >= 0),
-  price numeric(8, 2),
+  price numeric(8, 2) CHECK (price > 0 AND length("Name") < 9 AND (stock < 5 OR tags IS NULL)),
   tags text[],
   added timestamptz DEFAULT now());
 CREATE INDEX items_by_price ON items (price DESC, stock);

@@ -113,3 +113,5 @@ ALTER TABLE t RENAME a TO z;
 SELECT pg_get_viewdef('v'::regclass, true);
 --> pg_get_viewdef text
 -->  SELECT t.a, o.c FROM (SELECT z AS a, b FROM t) t JOIN "Another" o ON a = c;
+
+SELECT 'trigger'::regtype::oid, 2277::regtype, format_type(2276, NULL), has_database_privilege(current_database(), 'connect');

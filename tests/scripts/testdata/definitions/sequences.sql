@@ -93,3 +93,8 @@ SELECT relname FROM pg_class WHERE relkind = 'S' ORDER BY 1;
 --> relname name
 --> down
 --> t_id_seq
+
+-- A default may name a sequence that its own statement makes.
+CREATE TABLE pair (a serial, b int DEFAULT nextval('pair_a_seq'));
+INSERT INTO pair DEFAULT VALUES RETURNING *;
+DROP TABLE pair;

@@ -110,3 +110,11 @@ CREATE VIEW two AS SELECT n FROM one;
 CREATE OR REPLACE VIEW one AS SELECT n FROM two;
 --> ERROR 42P17: infinite recursion detected in rules for relation "one"
 DROP VIEW one CASCADE;
+
+-- A view that groups by a primary key needs that key.
+CREATE TABLE keyed (a int PRIMARY KEY, b int);
+CREATE VIEW by_key AS SELECT a, b FROM keyed GROUP BY a;
+ALTER TABLE keyed DROP CONSTRAINT keyed_pkey;
+DROP TABLE keyed;
+ALTER TABLE keyed DROP CONSTRAINT keyed_pkey CASCADE;
+SELECT * FROM by_key;
