@@ -45,12 +45,12 @@ func (t *tableWriter) FindConflicts(rows *types.Batch, first, end int, arbiters 
 		found.Stored.Reset()
 		columns = allColumns(t.relation)
 	}
-	spaces := t.spaces(arbiters)
-	clear(t.proposed)
+	spaces := slices.DeleteFunc(slices.Clone(t.unique), func(space *keySpace) bool { return !slices.Contains(arbiters, space.index) })
+	end = t.runEnd(spaces, rows, first, end)
+	if err := t.prefetch(spaces, rows, first, end); err != nil {
+		return err
+	}
 	for row := first; row < end; row++ {
-		if end-first > 1 && t.repeats(spaces, rows, row) {
-			break
-		}
 		value, conflict, err := t.findConflict(spaces, rows, row)
 		with := -1
 		switch {
@@ -71,38 +71,30 @@ func (t *tableWriter) FindConflicts(rows *types.Batch, first, end int, arbiters 
 	return nil
 }
 
-func (t *tableWriter) spaces(indexes []*catalog.Index) []*keySpace {
-	var spaces []*keySpace
-	if slices.Contains(indexes, t.rows.index) {
-		spaces = append(spaces, t.rows)
+// runEnd returns the first row up to end that may share a key with an earlier one
+// from first on. It compares hashes, as a false alarm only ends the run early.
+func (t *tableWriter) runEnd(spaces []*keySpace, rows *types.Batch, first, end int) int {
+	if end-first == 1 {
+		return end
 	}
-	for _, space := range t.indexes {
-		if slices.Contains(indexes, space.index) {
-			spaces = append(spaces, space)
-		}
-	}
-	return spaces
-}
-
-// repeats notes a row's keys, and reports whether the run may have had one of
-// them before. A false alarm only ends the run early.
-func (t *tableWriter) repeats(spaces []*keySpace, rows *types.Batch, row int) bool {
 	if t.proposed == nil {
-		t.proposed = make(map[uint64]struct{})
+		t.proposed = make(map[uint64]struct{}, end-first)
 	}
-	earlier := len(t.proposed) > 0
-	for _, space := range spaces {
-		if !space.excludes(rows, row) {
-			continue
-		}
-		t.key = space.key(t.key, rows, row)
-		known := len(t.proposed)
-		t.proposed[xxh3.Hash(t.key)] = struct{}{}
-		if earlier && len(t.proposed) == known {
-			return true
+	clear(t.proposed)
+	for row := first; row < end; row++ {
+		for _, space := range spaces {
+			if !space.excludes(rows, row) {
+				continue
+			}
+			t.key = space.key(t.key, rows, row)
+			known := len(t.proposed)
+			t.proposed[xxh3.Hash(t.key)] = struct{}{}
+			if len(t.proposed) == known && row > first {
+				return row
+			}
 		}
 	}
-	return false
+	return end
 }
 
 // findConflict returns the first stored row that shares a unique key with a new
@@ -113,7 +105,7 @@ func (t *tableWriter) findConflict(spaces []*keySpace, rows *types.Batch, row in
 			continue
 		}
 		t.key = space.key(t.key, rows, row)
-		if value, found, err = t.get(space, t.key); err != nil {
+		if value, found, err = t.get(space, t.key, row); err != nil {
 			return nil, false, err
 		}
 		if !found {
@@ -121,7 +113,7 @@ func (t *tableWriter) findConflict(spaces []*keySpace, rows *types.Batch, row in
 		}
 		if space != t.rows {
 			t.key = append(append(t.key[:0], t.rows.prefix...), value...)
-			if value, found, err = t.get(t.rows, t.key); !found && err == nil {
+			if value, found, err = t.get(t.rows, t.key, -1); !found && err == nil {
 				err = damaged(t.relation)
 			}
 		}

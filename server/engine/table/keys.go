@@ -45,6 +45,7 @@ type keySpace struct {
 	columns []int
 	prefix  []byte
 	probe   probe
+	fetched prefetch
 }
 
 func newKeySpace(reader storage.Reader, relation *catalog.Relation, index *catalog.Index) *keySpace {

@@ -12,6 +12,10 @@ const (
 	pointReads = 2
 	// sortedRun is how many ascending keys make a probe expect more of them.
 	sortedRun = 4
+	// After maxSeeks keys in a row that are more than a step apart, a probe
+	// treats the next sparseKeys as scattered.
+	maxSeeks   = 3
+	sparseKeys = 128
 )
 
 // A probe looks up many keys under one prefix. Scattered keys go through the
@@ -28,6 +32,7 @@ type probe struct {
 	// a sorted run, the iterator is on the first key from last on, if valid.
 	last  []byte
 	run   int
+	seeks int
 	valid bool
 }
 
@@ -64,8 +69,13 @@ func (p *probe) advance(key []byte) bool {
 	if p.run > sortedRun && p.isBefore(key) {
 		p.valid = p.iterator.Next()
 	}
-	if p.run == sortedRun || p.isBefore(key) {
+	if p.run > sortedRun && !p.isBefore(key) {
+		p.seeks = 0
+	} else {
 		p.valid = p.iterator.SeekGE(key)
+		if p.seeks++; p.seeks > maxSeeks {
+			p.run, p.seeks = -sparseKeys, 0
+		}
 	}
 	return p.valid && bytes.Equal(p.iterator.Key(), key)
 }

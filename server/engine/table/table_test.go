@@ -197,7 +197,7 @@ func (w *workload) row() row {
 // sortedValues returns distinct values, close enough for some to be neighbours.
 func (w *workload) sortedValues() []int64 {
 	values := []int64{w.value()}
-	for range w.random.IntN(12) {
+	for range w.random.IntN(24) {
 		values = append(values, values[len(values)-1]+1+w.random.Int64N(6))
 	}
 	return values
@@ -377,6 +377,39 @@ func TestBuildIndex(t *testing.T) {
 	err := sql.AsError(build(&catalog.Index{Name: "i", Storage: 5, Columns: []catalog.ColumnID{2}, Unique: true, NullsNotDistinct: true}))
 	if err.Message != `could not create unique index "i"` || err.Detail != "Key (code)=(null) is duplicated." {
 		t.Errorf("got %+v", err)
+	}
+}
+
+func TestLongBatchesFindEveryConflict(t *testing.T) {
+	f, random := newFixture(t, 0), rand.New(rand.NewPCG(1, 1))
+	var stored []row
+	for id := int64(0); id < 20000; id += 2 {
+		stored = append(stored, row{id, -id, 0, ""})
+	}
+	f.check(f.insert(stored...))
+	f.commit()
+	for _, span := range []int{500, 2000, 20000} {
+		var proposed, fresh, conflicting []row
+		for _, n := range random.Perm(span)[:500] {
+			r := row{int64(n), -int64(n), 0, ""}
+			if proposed = append(proposed, r); n%2 == 0 {
+				conflicting = append(conflicting, r)
+			} else {
+				fresh = append(fresh, r)
+			}
+		}
+		for _, arbiter := range f.relation.Indexes[:2] {
+			found := exec.Conflicts{Stored: types.NewBatch(append(f.relation.Types(), types.Bytea.Type())...)}
+			f.check(f.statement().FindConflicts(batchOf(proposed...), 0, len(proposed), []*catalog.Index{arbiter}, &found))
+			if !slices.Equal(rowsOf(found.Stored), conflicting) {
+				t.Errorf("keys below %d in %s: got %d conflicts, want %d", span, arbiter.Name, found.Stored.Len, len(conflicting))
+			}
+		}
+		err := f.insert(append(fresh, row{-1, conflicting[0].code, 0, ""})...)
+		if duplicate, ok := errors.AsType[*exec.DuplicateError](err); !ok || duplicate.Row != len(fresh) {
+			t.Errorf("keys below %d: got %v", span, err)
+		}
+		f.changes = new(storage.Changes)
 	}
 }
 

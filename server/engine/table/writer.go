@@ -81,7 +81,8 @@ type tableWriter struct {
 	// number than its version was written by the statement.
 	start, header header
 	rows          *keySpace
-	indexes       []*keySpace
+	// indexes are the secondary ones, and unique all that exclude rows.
+	indexes, unique []*keySpace
 
 	key, oldKey, entry, oldEntry, value []byte
 	// proposed holds the hashes of the keys in a run of FindConflicts.
@@ -89,30 +90,47 @@ type tableWriter struct {
 }
 
 func (t *tableWriter) define(relation *catalog.Relation) {
-	t.relation, t.indexes = relation, nil
+	t.relation, t.indexes, t.unique = relation, nil, nil
 	t.rows = newKeySpace(t.writer.reader, relation, relation.PrimaryKey())
 	for _, index := range relation.Indexes {
+		space := t.rows
 		if isSecondary(index) {
-			t.indexes = append(t.indexes, newKeySpace(t.writer.reader, relation, index))
+			space = newKeySpace(t.writer.reader, relation, index)
+			t.indexes = append(t.indexes, space)
+		}
+		if index.Unique {
+			t.unique = append(t.unique, space)
 		}
 	}
 }
 
-// get returns the present value of a key, which is valid until the next call.
-func (t *tableWriter) get(space *keySpace, key []byte) (value []byte, found bool, err error) {
+// get is keySpace.stored with the statement's own changes on top. The value is
+// valid until the next call.
+func (t *tableWriter) get(space *keySpace, key []byte, row int) (value []byte, found bool, err error) {
 	if value, deleted, changed := t.writer.changes.Lookup(key); changed {
 		return value, !deleted, nil
 	}
 	if t.start.rows == 0 {
 		return nil, false, nil
 	}
-	return space.probe.get(key)
+	return space.stored(key, row)
+}
+
+// prefetch prepares for get with the keys that some new rows have in spaces.
+func (t *tableWriter) prefetch(spaces []*keySpace, rows *types.Batch, first, end int) (err error) {
+	if end-first < minPrefetch || t.start.rows == 0 {
+		return nil
+	}
+	for i := 0; i < len(spaces) && err == nil; i++ {
+		err = spaces[i].prefetch(rows, first, end)
+	}
+	return err
 }
 
 func (t *tableWriter) releaseProbes() {
-	t.rows.probe.release()
+	t.rows.release()
 	for _, space := range t.indexes {
-		space.probe.release()
+		space.release()
 	}
 }
 
@@ -125,6 +143,11 @@ func (t *tableWriter) Apply(change *exec.Change) error {
 	}
 	if rows.Len == 0 {
 		return nil
+	}
+	if change.Old == nil && change.Vacant == nil {
+		if err := t.prefetch(t.unique, rows, 0, rows.Len); err != nil {
+			return err
+		}
 	}
 	first := t.writer.store.reserve(t.header.version, rows.Len)
 	for row := range rows.Len {
@@ -235,7 +258,7 @@ func (t *tableWriter) checkVacant(space *keySpace, key []byte, change *exec.Chan
 	if slices.Contains(change.Vacant, space.index) && replaced(change, row) < 0 {
 		return nil
 	}
-	_, taken, err := t.get(space, key)
+	_, taken, err := t.get(space, key, row)
 	if taken && err == nil {
 		return exec.NewDuplicateError(t.relation, space.index, change.New, row)
 	}
