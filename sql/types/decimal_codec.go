@@ -2,6 +2,7 @@ package types
 
 import (
 	"encoding/binary"
+	"errors"
 	"math"
 	"math/big"
 	"slices"
@@ -20,7 +21,7 @@ func ParseDecimal(text string) (Decimal, error) {
 		return d.Neg(), nil
 	case err == nil:
 		return d, nil
-	case err == strconv.ErrRange: //nolint:errorlint // It is never wrapped.
+	case errors.Is(err, strconv.ErrRange):
 		return Decimal{}, ErrNumericOverflow
 	case strings.EqualFold(trimSpace(text), "nan"):
 		return DecimalNaN(), nil
@@ -121,7 +122,7 @@ func (d Decimal) appendDigits(dst []byte) []byte {
 	if d.large != nil {
 		return new(big.Int).Abs(d.large).Append(dst, 10)
 	}
-	return strconv.AppendUint(dst, magnitude(d.coefficient), 10)
+	return appendUnsigned(dst, magnitude(d.coefficient))
 }
 
 // placePoint turns the digits from dst[first] on into a number with scale of them after its point.

@@ -4,101 +4,90 @@ import (
 	"bytes"
 	"errors"
 	"math"
-	"math/big"
+	"math/bits"
 	"strconv"
 	"strings"
 
 	"github.com/weirdb/weir/sql"
 )
 
-func floatBits(k Kind) int {
-	if k == Float4 {
-		return 32
-	}
-	return 64
-}
+// quietNaN has the bits that PostgreSQL sends, which are not those of math.NaN.
+var quietNaN = math.Float64frombits(0x7ff8 << 48)
 
-func parseFloat(k Kind, text string) (float64, error) {
-	number := trimSpace(text)
-	unsigned, _ := cutSign(number)
-	mantissaEnd := "eE"
-	if _, base := cutBase(unsigned); base == 16 {
-		if mantissaEnd = "pP"; !strings.ContainsAny(number, mantissaEnd) {
-			number += "p0"
+// ParseFloat reads the text of a Float4 or Float8.
+func ParseFloat(text string, k Kind) (float64, error) {
+	s := trimSpace(text)
+	unsigned, negative := cutSign(s)
+	_, base := cutBase(unsigned)
+	spelling, exponentMarks := s, "eE"
+	if base == 16 {
+		if exponentMarks = "pP"; !strings.ContainsAny(s, exponentMarks) {
+			spelling += "p0"
 		}
 	} else if strings.EqualFold(unsigned, "nan") {
-		return math.NaN(), nil
+		return math.Copysign(quietNaN, float64(signOf(negative))), nil
 	}
-	x, err := strconv.ParseFloat(number, floatBits(k))
-	if err != nil && !errors.Is(err, strconv.ErrRange) || strings.IndexByte(number, '_') >= 0 {
+	x, err := strconv.ParseFloat(spelling, 8*int(k.Type().Size()))
+	switch {
+	case errors.Is(err, strconv.ErrSyntax) || strings.IndexByte(s, '_') >= 0:
 		return 0, invalidText(k, text)
-	}
-	if x == 0 {
-		if end := strings.IndexAny(unsigned, mantissaEnd); end >= 0 {
-			unsigned = unsigned[:end]
-		}
-		if strings.Trim(unsigned, "0.xX") != "" {
-			err = strconv.ErrRange
-		}
-	}
-	if err != nil {
-		return 0, sql.Errorf(sql.NumericValueOutOfRange, `"%s" is out of range for type %s`, trimSpace(text), k)
+	case err != nil || x == 0 && !isZeroMantissa(unsigned, exponentMarks):
+		return 0, sql.Errorf(sql.NumericValueOutOfRange, `"%s" is out of range for type %s`, s, k)
 	}
 	return x, nil
 }
 
-// appendFloat prints the shortest text that reads back as x, unless extraDigits asks for rounding.
-func appendFloat(dst []byte, k Kind, x float64, extraDigits int) []byte {
-	size, precision := math.Abs(x), 15
-	if k == Float4 {
-		precision = 6
-	}
-	switch {
-	case math.IsNaN(x):
-		return append(dst, "NaN"...)
-	case math.Signbit(x):
-		dst = append(dst, '-')
-	}
-	if k == Float8 && extraDigits > 0 && size >= 1e-4 && size < 1e9 {
-		// No two numbers of 15 digits are the same float, so one that reads back is the shortest.
-		if scaled := int64(float64(size*1e6) + 0.5); float64(scaled)/1e6 == size {
-			return appendMillionths(appendUint(dst, uint64(scaled)/1e6), uint64(scaled)%1e6)
+func isZeroMantissa(s, exponentMarks string) bool {
+	s = strings.TrimLeft(s, "0.xX")
+	return s == "" || strings.IndexByte(exponentMarks, s[0]) >= 0
+}
+
+func appendFloat(dst []byte, x float64, k Kind, extraDigits int) []byte {
+	// A number of at most 15 digits that reads back as x is the only one, and so the shortest.
+	if size := math.Abs(x); size >= 1e-4 && size < 1e9 && k == Float8 && extraDigits > 0 {
+		if millionths := int64(size*1e6 + 0.5); float64(millionths)/1e6 == size {
+			if x < 0 {
+				dst = append(dst, '-')
+			}
+			return appendMillionths(appendUnsigned(dst, uint64(millionths)/1e6), uint32(uint64(millionths)%1e6))
 		}
 	}
-	switch {
-	case math.IsInf(size, 0):
-		return append(dst, "Infinity"...)
+	bitSize := 8 * int(k.Type().Size())
+	digits := reliableDigits(bitSize)
+	switch size := math.Abs(x); {
+	case math.IsNaN(x):
+		return DecimalNaN().Append(dst)
+	case math.IsInf(x, 0):
+		return DecimalInf(signOf(x < 0)).Append(dst)
 	case extraDigits <= 0:
-		return strconv.AppendFloat(dst, size, 'g', max(1, precision+extraDigits), floatBits(k))
-	case size == 0 || size < float64(tenToThe[precision]) && (size >= 1e-4 || k == Float4 && float32(size) >= 1e-4):
-		return strconv.AppendFloat(dst, size, 'f', -1, floatBits(k))
+		return strconv.AppendFloat(dst, x, 'g', max(digits+extraDigits, 1), bitSize)
+	case size >= floatPowersOfTen[digits]:
+		return appendLargeFloat(dst, x, bitSize)
+	case size >= 1e-4 || size == 0 || k == Float4 && float32(size) == 1e-4:
+		return strconv.AppendFloat(dst, x, 'f', -1, bitSize)
+	default:
+		return strconv.AppendFloat(dst, x, 'e', -1, bitSize)
 	}
-	return appendScientific(dst, size, floatBits(k))
 }
 
-// appendScientific prints a positive x. Unlike Go, PostgreSQL never picks a
-// text that lies halfway between two floats, as 1e+23 does.
-func appendScientific(dst []byte, x float64, size int) []byte {
-	start := len(dst)
-	dst = strconv.AppendFloat(dst, x, 'e', -1, size)
-	for decimals := max(0, bytes.IndexByte(dst[start:], 'e')-2); x > 1 && isHalfway(string(dst[start:]), x, size); {
-		decimals++
-		dst = strconv.AppendFloat(dst[:start], x, 'e', decimals, size)
+// appendLargeFloat appends the shortest digits that are nearer to x than to any
+// other float. Go would accept digits exactly halfway, such as 1e+23; PostgreSQL does not.
+func appendLargeFloat(dst []byte, x float64, bitSize int) []byte {
+	precision := 53
+	if bitSize == 32 {
+		precision = 24
 	}
-	return dst
-}
-
-func isHalfway(text string, x float64, size int) bool {
-	value, _ := new(big.Rat).SetString(text)
-	exact := new(big.Rat).SetFloat64(x)
-	if value.Cmp(exact) == 0 {
-		return false
+	_, exponent := math.Frexp(x)
+	halfStep := exponent - precision - 1 // Halfway points are the odd multiples of 2 to this power.
+	for decimals := -1; ; decimals++ {
+		extended := strconv.AppendFloat(dst, x, 'e', decimals, bitSize)
+		mantissa, power, _ := bytes.Cut(bytes.TrimPrefix(extended[len(dst):], []byte("-")), []byte("e+"))
+		fraction := Borrow(mantissa[min(2, len(mantissa)):])
+		decimals = len(fraction)
+		coefficient := int64(mantissa[0]-'0')*powersOfTen[decimals] + digitsValue(fraction)
+		tens := int(digitsValue(Borrow(power))) - decimals
+		if tens < 0 || bits.TrailingZeros64(uint64(coefficient))+tens != halfStep {
+			return extended
+		}
 	}
-	mirrored := value.Sub(value.Add(value, value), exact)
-	if size == 32 {
-		_, isFloat := mirrored.Float32()
-		return isFloat
-	}
-	_, isFloat := mirrored.Float64()
-	return isFloat
 }

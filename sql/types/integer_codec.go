@@ -1,108 +1,82 @@
 package types
 
 import (
-	"encoding/binary"
 	"math"
-	"math/bits"
 	"strconv"
 	"strings"
 
 	"github.com/weirdb/weir/sql"
 )
 
+// ParseInt reads the text of an Int2, Int4 or Int8.
+func ParseInt(text string, k Kind) (int64, error) {
+	least, greatest := k.IntRange()
+	if x, err := strconv.Atoi(text); err == nil && int64(x) >= least && int64(x) <= greatest {
+		return int64(x), nil
+	}
+	s, negative := cutSign(trimSpace(text))
+	s, base := cutBase(s)
+	digits, rest := cutDigits(s, base)
+	x, err := strconv.ParseUint(digits, base, 64)
+	switch limit := uint64(greatest) + uint64(BoolInt(negative)); {
+	case digits == "" || rest != "" && x/uint64(base) <= magnitude(least)/uint64(base):
+		return 0, invalidText(k, text)
+	case err != nil || x > limit:
+		return 0, outOfRange(k, text)
+	}
+	return int64(x) * int64(signOf(negative)), nil
+}
+
 func outOfRange(k Kind, text string) error {
 	return sql.Errorf(sql.NumericValueOutOfRange, `value "%s" is out of range for type %s`, text, k)
 }
 
-func parseInt(k Kind, text string) (int64, error) {
-	least, greatest := k.IntRange()
-	if x, ok := plainInt(text); ok && x >= least && x <= greatest {
-		return x, nil
+// ParseBool reads on, off, 1, 0, or any beginning of true, false, yes or no.
+func ParseBool(text string) (value, ok bool) {
+	s := trimSpace(text)
+	begins := func(word string, least int) bool {
+		return len(s) >= least && len(s) <= len(word) && strings.EqualFold(s, word[:len(s)])
 	}
-	rest, negative := cutSign(skipSpace(text))
-	rest, base := cutBase(rest)
-	digits, rest := cutDigits(rest, base)
-	if digits == "" {
-		return 0, invalidText(k, text)
-	}
-	magnitude, err := strconv.ParseUint(digits, base, 64)
-	fits := err == nil && magnitude <= uint64(greatest)+uint64(BoolInt(negative))
-	switch {
-	case !fits:
-		return 0, outOfRange(k, text)
-	case skipSpace(rest) != "":
-		return 0, invalidText(k, text)
-	}
-	return int64(magnitude) * int64(signOf(negative)), nil
+	value = begins("true", 1) || s == "1" || begins("yes", 1) || begins("on", 2)
+	return value, value || begins("false", 1) || s == "0" || begins("no", 1) || begins("off", 2)
 }
 
-// plainInt reads up to 18 digits and nothing else.
-func plainInt(text string) (x int64, ok bool) {
-	for i := range len(text) {
-		if !isDigit(text[i]) {
-			return 0, false
-		}
-		x = x*10 + int64(text[i]-'0')
-	}
-	return x, len(text) > 0 && len(text) <= 18
-}
-
-// parseOID also takes a negative 32-bit number, as the unsigned one with its bits.
-func parseOID(k Kind, text string) (int64, error) {
-	x, err := strconv.ParseInt(trimSpace(text), 10, 64)
+// parseOID reads a number as C spells it. A negative one wraps around.
+func parseOID(text string, k Kind) (int64, error) {
+	s := trimSpace(text)
+	x, err := strconv.ParseInt(s, 0, 64)
 	switch {
+	case strings.ContainsAny(s, "_oO") || strings.ContainsAny(s, "bB") && !strings.ContainsAny(s, "xX") || err != nil && x == 0:
+		return 0, invalidText(k, text)
 	case x < math.MinInt32 || x > math.MaxUint32:
 		return 0, outOfRange(k, text)
-	case err != nil:
-		return 0, invalidText(k, text)
 	}
 	return int64(uint32(x)), nil
 }
 
-func parseBool(text string) (int64, error) {
-	word := strings.ToLower(trimSpace(text))
-	switch {
-	case word == "" || word == "o":
-	case word == "1" || word == "on" || strings.HasPrefix("true", word) || strings.HasPrefix("yes", word):
-		return 1, nil
-	case word == "0" || strings.HasPrefix("off", word) || strings.HasPrefix("false", word) || strings.HasPrefix("no", word):
+// parseReference reads a value of a reg* type.
+func parseReference(text string, k Kind, f *Format) (int64, error) {
+	switch _, rest := cutWhile(text, isDigit); {
+	case text == "-":
 		return 0, nil
+	case rest == "" && text != "" || f.Names == nil:
+		return parseOID(text, OID)
 	}
-	return 0, invalidText(Bool, text)
+	oid, err := f.Names.OIDOf(k, text)
+	return int64(oid), err
 }
 
-// digitsOf is the inverse of eightDigits, for x below 10^8.
-func digitsOf(x uint64) uint64 {
-	fours := x/10000 | x%10000<<32
-	high := fours * 10486 >> 20 & 0x7f_0000_007f
-	twos := high | (fours-100*high)<<16
-	high = twos * 103 >> 10 & 0x000f_000f_000f_000f
-	return high | (twos-10*high)<<8
-}
-
-// appendWord appends the first n of the characters in a word.
-func appendWord(dst []byte, word uint64, n int) []byte {
-	return binary.LittleEndian.AppendUint64(dst, word)[:len(dst)+n]
-}
-
-func appendInt(dst []byte, x int64) []byte {
-	if x < 0 {
-		return appendUint(append(dst, '-'), -uint64(x))
+func appendReference(dst []byte, oid int64, k Kind, f *Format) []byte {
+	if oid == 0 {
+		return append(dst, '-')
 	}
-	return appendUint(dst, uint64(x))
-}
-
-func appendUint(dst []byte, x uint64) []byte {
-	if x >= 1e8 {
-		return appendWord(appendUint(dst, x/1e8), digitsOf(x%1e8)|zeroChars, 8)
+	if f.Names != nil {
+		if name, ok := f.Names.NameOf(k, uint32(oid)); ok {
+			return append(dst, name...)
+		}
 	}
-	digits := digitsOf(x)
-	zeros := bits.TrailingZeros64(digits|1<<56) / 8
-	return appendWord(dst, (digits|zeroChars)>>(8*zeros&63), 8-zeros)
-}
-
-// appendMillionths appends a point and a fraction without its trailing zeros, or nothing for zero.
-func appendMillionths(dst []byte, fraction uint64) []byte {
-	digits := digitsOf(fraction) >> 8
-	return appendWord(dst, (digits|zeroChars)^'0'^'.', (bits.Len64(digits)+7)/8)
+	if t, ok := FromOID(uint32(oid)); ok && k == RegType {
+		return append(dst, t.String()...)
+	}
+	return appendInt(dst, oid)
 }

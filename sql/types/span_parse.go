@@ -1,7 +1,6 @@
 package types
 
 import (
-	"errors"
 	"math"
 	"regexp"
 	"slices"
@@ -9,245 +8,321 @@ import (
 	"strings"
 )
 
-// A spanUnit is a unit of an interval's text. Exactly one of its sizes is set.
-type spanUnit struct{ months, days, micros int64 }
+// A unit is what a number in an interval counts. Exactly one of its lengths is set.
+type unit struct {
+	spellings            string
+	micros, days, months int64
+}
 
-var (
-	unitSecond = spanUnit{micros: MicrosPerSecond}
-	unitMinute = spanUnit{micros: MicrosPerMinute}
-	unitHour   = spanUnit{micros: MicrosPerHour}
-	unitDay    = spanUnit{days: 1}
-	unitWeek   = spanUnit{days: 7}
-	unitMonth  = spanUnit{months: 1}
-	unitYear   = spanUnit{months: 12}
-	// secondUnits are those that a number of seconds with a fraction takes up.
-	secondUnits = []spanUnit{unitSecond, {micros: 1000}, {micros: 1}}
+// The positions in units.
+const (
+	microsecondUnit = iota
+	millisecondUnit
+	secondUnit
+	minuteUnit
+	hourUnit
+	dayUnit
+	weekUnit
+	monthUnit
+	yearUnit
+
+	noUnit = -1 // after "ago", where a number has to name its own
+
+	subsecondUnits = 1<<microsecondUnit | 1<<millisecondUnit
+	clockUnits     = subsecondUnits | 1<<secondUnit | 1<<minuteUnit | 1<<hourUnit
 )
 
-// unitLetters is how much of a unit's name counts.
+// PostgreSQL compares only the first unitLetters of a unit's name.
 const unitLetters = 10
 
-var spanUnits = func() map[string]spanUnit {
-	units := map[string]spanUnit{}
-	for names, unit := range map[string]spanUnit{
-		"us usec usecs usecond useconds microsecon": {micros: 1},
-		"ms msec msecs msecond mseconds millisecon": {micros: 1000},
-		"s sec secs second seconds":                 unitSecond,
-		"m min mins minute minutes":                 unitMinute,
-		"h hr hrs hour hours":                       unitHour,
-		"d day days":                                unitDay,
-		"w week weeks":                              unitWeek,
-		"mon mons month months":                     unitMonth,
-		"y yr yrs year years":                       unitYear,
-		"dec decs decade decades":                   {months: 120},
-		"c cent century centuries":                  {months: 1200},
-		"mil mils millennium millennia":             {months: 12000},
-	} {
-		for name := range strings.FieldsSeq(names) {
-			units[name] = unit
+var units = [...]unit{
+	{spellings: "us usec usecs usecond useconds microsecon", micros: 1},
+	{spellings: "ms msec msecs msecond mseconds millisecon", micros: 1000},
+	{spellings: "s sec secs second seconds", micros: MicrosPerSecond},
+	{spellings: "m min mins minute minutes", micros: MicrosPerMinute},
+	{spellings: "h hr hrs hour hours", micros: MicrosPerHour},
+	{spellings: "d day days", days: 1},
+	{spellings: "w week weeks", days: 7},
+	{spellings: "mon mons month months", months: 1},
+	{spellings: "y yr yrs year years", months: 12},
+	{spellings: "dec decs decade decades", months: 120},
+	{spellings: "c cent century centuries", months: 1200},
+	{spellings: "mil mils millennia millennium", months: 12000},
+}
+
+var unitsByName = func() map[string]int {
+	names := map[string]int{}
+	for i, u := range units {
+		for name := range strings.FieldsSeq(u.spellings) {
+			names[name] = i
 		}
 	}
-	return units
+	return names
 }()
 
-type spanParser struct {
-	// months includes years.
-	months, days, micros int64
-	overflowed           bool
-	used                 []spanUnit
+// A spanSum adds up the amounts in the text of an interval.
+type spanSum struct {
+	years, months, days, micros int64
+	overflowed                  bool
 }
 
-// parseSpan reads an interval. fields are those that its type names; the last is the unit of a bare number.
-func parseSpan(text string, fields int32) (Span, error) {
-	var p spanParser
-	tokens, err := timeTokens(text, nil)
-	if len(tokens) == 1 && strings.TrimLeft(tokens[0].text, "+-") == "infinity" {
-		return SpanInf(signOf(tokens[0].text[0] == '-')), nil
-	}
-	if err == nil {
-		err = p.readTokens(tokens, fields)
-	}
-	if errors.Is(err, errTimeSyntax) {
-		p = spanParser{}
-		err = p.readISO(text)
-	}
-	if err == nil && (p.overflowed || !fitsInt32(p.days) || !fitsInt32(p.months/12)) {
-		err = errTimeField
-	}
-	if err != nil {
-		return Span{}, timeError(Interval, text, err)
-	}
-	return NewSpan(p.months, p.days, p.micros)
-}
-
-func (p *spanParser) accumulate(total *int64, count, size int64) {
-	product, fits := MulInt64(count, size)
+func (s *spanSum) addTo(total *int64, amount, factor int64) {
+	product, fits := MulInt64(amount, factor)
 	sum, alsoFits := AddInt64(*total, product)
-	*total, p.overflowed = sum, p.overflowed || !fits || !alsoFits
+	*total = sum
+	s.overflowed = s.overflowed || !fits || !alsoFits || total != &s.micros && !(fitsInt32(sum) && fitsInt32(product))
 }
 
-// add adds so many of a unit. A fraction of years stops at months, and others go down to microseconds.
-func (p *spanParser) add(unit spanUnit, whole int64, fraction float64) {
-	p.accumulate(&p.months, whole, unit.months)
-	p.accumulate(&p.days, whole, unit.days)
-	p.accumulate(&p.micros, whole, unit.micros)
-	p.overflowed = p.overflowed || unit.micros == 0 && !fitsInt32(whole)
-	if unit.months > 1 {
-		p.accumulate(&p.months, int64(math.RoundToEven(fraction*float64(unit.months))), 1)
-		return
+// add spills a fraction into the smaller parts; that of a year only as far as months.
+func (s *spanSum) add(whole int64, fraction float64, unitIndex int) {
+	switch u := units[unitIndex]; {
+	case u.months > 1:
+		s.addTo(&s.years, whole, u.months/12)
+		s.addTo(&s.months, int64(math.RoundToEven(fraction*float64(u.months/12)*12)), 1)
+	case u.months == 1:
+		s.addTo(&s.months, whole, 1)
+		s.addDays(fraction * DaysPerMonth)
+	case u.days > 0:
+		s.addTo(&s.days, whole, u.days)
+		s.addDays(fraction * float64(u.days))
+	default:
+		s.addTo(&s.micros, whole, u.micros)
+		s.addMicros(fraction * float64(u.micros))
 	}
-	if unit.micros == 0 {
-		var days float64
-		days, fraction = math.Modf(fraction * float64(unit.months*DaysPerMonth+unit.days))
-		p.accumulate(&p.days, int64(days), 1)
-		unit.micros = MicrosPerDay
-	}
-	micros, rest := math.Modf(fraction * float64(unit.micros))
-	p.accumulate(&p.micros, int64(micros)+BoolInt(rest > 0.5)-BoolInt(rest < -0.5), 1)
 }
 
-// use fails if one of the units has been given already.
-func (p *spanParser) use(units ...spanUnit) error {
-	for _, unit := range units {
-		if slices.Contains(p.used, unit) {
-			return errTimeSyntax
+func (s *spanSum) addDays(days float64) {
+	whole, fraction := math.Modf(days)
+	s.addTo(&s.days, int64(whole), 1)
+	s.addMicros(fraction * MicrosPerDay)
+}
+
+func (s *spanSum) addMicros(micros float64) {
+	whole, fraction := math.Modf(micros)
+	s.addTo(&s.micros, int64(whole+math.RoundToEven(fraction)), 1)
+}
+
+func (s *spanSum) negate() {
+	positive := *s
+	*s = spanSum{overflowed: s.overflowed}
+	s.addTo(&s.years, positive.years, -1)
+	s.addTo(&s.months, positive.months, -1)
+	s.addTo(&s.days, positive.days, -1)
+	s.addTo(&s.micros, positive.micros, -1)
+}
+
+// parseSpan reads an interval. The fields of its type say what a bare number counts.
+func parseSpan(text string, fields int32) (Span, error) {
+	tokens, problem := tokenize(make([]token, 0, 8), text)
+	if len(tokens) == 1 && tokens[0].shape == wordShape {
+		if word, negative := cutSign(tokens[0].text); word == "infinity" {
+			return SpanInf(signOf(negative)), nil
 		}
-		p.used = append(p.used, unit)
 	}
-	return nil
+	p := spanParser{fields: fields, unit: smallestUnit(fields)}
+	if problem == noFault {
+		problem = p.parse(tokens)
+	}
+	if problem == badSyntax {
+		p.spanSum = spanSum{}
+		problem = p.parseISO(text)
+	}
+	if problem == badField || p.overflowed {
+		problem = badIntervalField
+	}
+	if problem != noFault {
+		return Span{}, problem.describe(Interval, text)
+	}
+	months := 12*p.years + p.months
+	if !fitsInt32(months) {
+		return Span{}, ErrIntervalRange
+	}
+	return Span{Micros: p.micros, Days: int32(p.days), Months: int32(months)}, nil
 }
 
-func bareUnit(fields int32) spanUnit {
-	for i, field := range [...]int32{FieldSecond, FieldMinute, FieldHour, FieldDay, FieldMonth} {
-		if fields&field != 0 {
-			return [...]spanUnit{unitSecond, unitMinute, unitHour, unitDay, unitMonth}[i]
+func smallestUnit(fields int32) int {
+	for _, pair := range [...][2]int32{
+		{FieldSecond, secondUnit}, {FieldMinute, minuteUnit}, {FieldHour, hourUnit}, {FieldDay, dayUnit}, {FieldMonth, monthUnit},
+	} {
+		if fields&pair[0] != 0 {
+			return int(pair[1])
 		}
 	}
-	return unitYear
+	return yearUnit
 }
 
-// readTokens goes from right to left, since a unit follows its number.
-func (p *spanParser) readTokens(tokens []timeToken, fields int32) (err error) {
-	unit, awaited := bareUnit(fields), false
+// A spanParser reads tokens from the last to the first, so that it meets each unit before its number.
+type spanParser struct {
+	spanSum
+	fields int32
+	unit   int  // of the next number
+	named  bool // whether the text named that unit
+	seen   int  // a bit for each unit used
+}
+
+func (p *spanParser) parse(tokens []token) (problem fault) {
 	ago := len(tokens) > 0 && tokens[len(tokens)-1].text == "ago"
 	if ago {
-		tokens, unit = tokens[:len(tokens)-1], spanUnit{}
+		tokens, p.unit = tokens[:len(tokens)-1], noUnit
 	}
-	for _, token := range slices.Backward(tokens) {
+	for _, t := range slices.Backward(tokens) {
 		switch {
-		case token.kind == wordToken:
-			var known bool
-			if unit, known = spanUnits[token.text[:min(len(token.text), unitLetters)]]; !known || awaited {
-				return errTimeSyntax
-			}
-		case strings.Contains(token.text, ":"):
-			unit, err = unitDay, p.readClock(token.text, fields == FieldMinute|FieldSecond)
+		case t.shape == wordShape:
+			problem = p.unitName(t.text)
+		case strings.Contains(t.text, ":") && t.shape != compoundShape:
+			problem = p.clock(t)
 		default:
-			unit, err = p.readNumber(token.text, unit)
+			problem = p.amount(t.text)
 		}
-		if awaited = token.kind == wordToken; err != nil {
-			return err
+		if p.overflowed {
+			return badField
+		}
+		if problem != noFault {
+			return problem
 		}
 	}
-	if awaited || len(p.used) == 0 {
-		return errTimeSyntax
+	if p.seen == 0 || p.named {
+		return badSyntax
 	}
 	if ago {
-		p.months, p.days, p.micros, p.overflowed = -p.months, -p.days, -p.micros, p.overflowed || p.micros == math.MinInt64
+		p.negate()
 	}
-	return nil
+	return noFault
 }
 
-func (p *spanParser) readClock(text string, minutesFirst bool) error {
-	unsigned, negative := cutSign(text)
-	clock, err := parseClock(unsigned, minutesFirst)
-	if err != nil {
-		if unsigned != text {
-			return errTimeSyntax
-		}
-		return err
+func (p *spanParser) claim(unitBits int) fault {
+	if p.seen&unitBits != 0 {
+		return badSyntax
 	}
-	sign := int64(signOf(negative))
-	p.micros = 0
-	p.accumulate(&p.micros, sign*clock.hour, MicrosPerHour)
-	p.accumulate(&p.micros, sign, (clock.minute*60+clock.second)*MicrosPerSecond+clock.micros)
-	return p.use(append([]spanUnit{unitHour, unitMinute}, secondUnits...)...)
+	p.seen, p.named = p.seen|unitBits, false
+	return noFault
 }
 
-// readNumber reads 3, -1.5 or years-months, and returns the unit of a bare number before it.
-func (p *spanParser) readNumber(text string, unit spanUnit) (spanUnit, error) {
-	whole, rest, err := cutNumber(text, 64)
-	sign, fraction := int64(signOf(text[0] == '-')), 0.0
+func (p *spanParser) unitName(word string) fault {
+	index, ok := unitsByName[word[:min(len(word), unitLetters)]]
+	if !ok || p.named {
+		return badSyntax
+	}
+	p.unit, p.named = index, true
+	return noFault
+}
+
+func (p *spanParser) clock(t token) fault {
+	text, negative := cutSign(t.text)
+	reading, problem := parseClock(text, p.fields == FieldMinute|FieldSecond)
+	micros, fits := reading.total()
 	switch {
-	case err != nil || rest == "":
-	case rest[0] == '-':
-		var months int64
-		if months, rest, err = cutNumber(rest[1:], 32); err == nil && (months < 0 || months > 11) {
-			err = errTimeField
-		} else if rest != "" {
-			err = errTimeSyntax
+	case t.shape == signedShape && (problem != noFault || !fits):
+		return badSyntax
+	case problem != noFault:
+		return problem
+	}
+	p.overflowed = !fits
+	p.micros, p.unit = micros*int64(signOf(negative)), dayUnit
+	return p.claim(clockUnits)
+}
+
+// amount reads a number, or years and months as in 1-6.
+func (p *spanParser) amount(text string) fault {
+	whole, rest, fits := cutInteger(text, 64)
+	sign := signOf(text[0] == '-')
+	if !fits {
+		return badField
+	}
+	if months, isYears := strings.CutPrefix(rest, "-"); isYears {
+		var extra int64
+		if extra, rest, _ = cutInteger(months, 32); extra < 0 || extra >= 12 {
+			return badField
 		}
-		total := sign * months
-		p.accumulate(&total, whole, 12)
-		whole, unit = total, unitMonth
-	default:
-		fraction, err = parseFraction(rest)
+		if rest != "" {
+			return badSyntax
+		}
+		p.addTo(&whole, whole, 11)
+		whole, p.unit = whole+int64(sign)*extra, monthUnit
 	}
-	switch {
-	case err != nil:
-		return unit, err
-	case unit == spanUnit{}:
-		return unit, errTimeSyntax
+	fraction, problem := parseFraction(rest)
+	if problem != noFault || p.unit == noUnit {
+		return badSyntax
 	}
-	p.add(unit, whole, float64(sign)*fraction)
-	switch {
-	case unit == unitHour:
-		return unitDay, p.use(unit)
-	case unit == unitSecond && fraction != 0:
-		return unit, p.use(secondUnits...)
+	p.add(whole, float64(sign)*fraction, p.unit)
+	used := 1 << p.unit
+	if p.unit == secondUnit && fraction != 0 {
+		used |= subsecondUnits
+	} else if p.unit == hourUnit {
+		p.unit = dayUnit
 	}
-	return unit, p.use(unit)
+	return p.claim(used)
+}
+
+var isoNumber = regexp.MustCompile(`^-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?`)
+
+// An isoHalf describes one side of the T in an ISO 8601 duration.
+type isoHalf struct {
+	letters   string // the designators of units
+	units     []int
+	separator string // of the alternative form, which has the first three units in order
+	width     int    // of that form without separators
 }
 
 var (
-	isoNumber = regexp.MustCompile(`^-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`)
-	isoPacked = [...]*regexp.Regexp{regexp.MustCompile(`^(\d{4})(\d\d)(\d\d(?:\.\d*)?)$`), regexp.MustCompile(`^(\d\d)(\d\d)(\d\d(?:\.\d*)?)$`)}
+	isoDate = isoHalf{"YMDW", []int{yearUnit, monthUnit, dayUnit, weekUnit}, "-", len("YYYYMMDD")}
+	isoTime = isoHalf{"HMS", []int{hourUnit, minuteUnit, secondUnit}, ":", len("HHMMSS")}
 )
 
-// readISO reads the forms of ISO 8601: P1Y2M3DT4H, P0001-02-03T04:00:00 and P00010203T040000.
-func (p *spanParser) readISO(text string) error {
-	text, marked := strings.CutPrefix(text, "P")
-	if !marked || text == "" {
-		return errTimeSyntax
+// parseISO reads P1Y2M3DT4H5M6S, P0001-02-03T04:05:06 or P00010203T040506.
+func (s *spanSum) parseISO(text string) fault {
+	text, ok := strings.CutPrefix(text, "P")
+	if !ok || text == "" {
+		return badSyntax
 	}
-	date, clock, _ := strings.Cut(text, "T")
-	if err := p.readISOHalf(isoPacked[0].ReplaceAllString(date, "$1-$2-$3"), "YMDW", '-', unitYear, unitMonth, unitDay, unitWeek); err != nil {
-		return err
+	half := isoDate
+	for piece := range strings.SplitSeq(text, "T") {
+		if problem := s.parseISOHalf(piece, half); problem != noFault {
+			return problem
+		}
+		half = isoTime
 	}
-	return p.readISOHalf(isoPacked[1].ReplaceAllString(clock, "$1:$2:$3"), "HMS", ':', unitHour, unitMinute, unitSecond)
+	return noFault
 }
 
-func (p *spanParser) readISOHalf(text, letters string, separator byte, units ...spanUnit) error {
-	lettered := strings.ContainsAny(text, letters)
-	for position := 0; text != ""; position++ {
+func (s *spanSum) parseISOHalf(text string, half isoHalf) fault {
+	designated := false
+	for position := 0; text != ""; {
 		number := isoNumber.FindString(text)
-		value, err := strconv.ParseFloat(number, 64)
+		x, err := strconv.ParseFloat(number, 64)
+		if err != nil {
+			return badSyntax
+		}
+		if math.Abs(x) > 1e15 {
+			return badField
+		}
+		whole, fraction := math.Modf(x)
 		text = text[len(number):]
-		unit := position
-		if lettered && text != "" {
-			unit = strings.IndexByte(letters, text[0])
-		} else if lettered || position > 2 || text != "" && (text[0] != separator || len(text) == 1) {
-			unit = -1
-		}
+		digits, _ := cutWhile(strings.TrimPrefix(number, "-"), isDigit)
+		next := text[:min(1, len(text))]
 		switch {
-		case err != nil || unit < 0:
-			return errTimeSyntax
-		case math.Abs(value) > 1e15:
-			return errTimeField
+		case next != "" && position == 0 && strings.Contains(half.letters, next):
+			s.add(int64(whole), fraction, half.units[strings.Index(half.letters, next)])
+			designated = true
+		case designated || next != "" && (next != half.separator || position == 2 || text == next):
+			return badSyntax
+		case next == "" && position == 0 && len(digits) == half.width:
+			s.addJoined(int64(whole), fraction, half)
+		default:
+			s.add(int64(whole), fraction, half.units[position])
+			position++
 		}
-		whole, fraction := math.Modf(value)
-		p.add(units[unit], int64(whole), fraction)
-		text = text[min(1, len(text)):]
+		text = text[len(next):]
 	}
-	return nil
+	return noFault
+}
+
+func (s *spanSum) addJoined(joined int64, fraction float64, half isoHalf) {
+	s.add(joined/10000, 0, half.units[0])
+	s.add(joined/100%100, 0, half.units[1])
+	s.add(joined%100, 0, half.units[2])
+	if half.units[2] == dayUnit {
+		fraction *= MicrosPerDay
+	}
+	s.addMicros(fraction)
 }

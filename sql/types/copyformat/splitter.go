@@ -63,11 +63,12 @@ type Splitter struct {
 	options  Options
 	relation string
 	pending  *Chunk
-	// cutAt is the size at which to look for the end of a row. It doubles while there is none.
-	cutAt   int
-	line    int64
-	lineEnd lineEnd
-	started bool
+	// cutAt is the size at which to look for the end of a row. It starts at
+	// chunkBytes, and doubles while there is none.
+	cutAt, chunkBytes int
+	line              int64
+	lineEnd           lineEnd
+	started           bool
 	// ended is set once the data has marked its own end.
 	ended bool
 	err   error
@@ -75,7 +76,7 @@ type Splitter struct {
 
 // NewSplitter returns a splitter for a COPY into the named relation.
 func NewSplitter(options Options, relation string) *Splitter {
-	return &Splitter{options: options, relation: relation, pending: chunks.Get().(*Chunk), cutAt: chunkBytes}
+	return &Splitter{options: options, relation: relation, pending: chunks.Get().(*Chunk), cutAt: chunkBytes, chunkBytes: chunkBytes}
 }
 
 // Write takes a first part of data, and returns the rest. Call Next before writing that.
@@ -124,7 +125,7 @@ func (s *Splitter) Next(final bool) (*Chunk, error) {
 		s.pending.data = append(s.pending.data, chunk.data[end:]...)
 	}
 	*chunk = Chunk{data: slices.Grow(chunk.data[:end], padding), line: s.line, lineEnd: s.lineEnd, first: !s.started}
-	s.line, s.started, s.cutAt = s.line+lines, true, chunkBytes
+	s.line, s.started, s.cutAt = s.line+lines, true, s.chunkBytes
 	return chunk, nil
 }
 
