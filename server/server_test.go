@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"testing"
 
@@ -99,15 +100,16 @@ func pipeline(t testing.TB, conn *pgconn.PgConn, query string, values ...string)
 	if _, err := conn.Prepare(t.Context(), "name", query, nil); err != nil {
 		t.Fatal(err)
 	}
-	bind := &pgproto3.Bind{PreparedStatement: "name"}
+	steps := []pgproto3.FrontendMessage{bind("name", values), &pgproto3.Describe{ObjectType: 'P'}, &pgproto3.Execute{}}
+	return roundTrip(t, conn, append(slices.Repeat(steps, pipelineLength), &pgproto3.Sync{}))
+}
+
+func bind(statement string, values []string) *pgproto3.Bind {
+	message := &pgproto3.Bind{PreparedStatement: statement}
 	for _, value := range values {
-		bind.Parameters = append(bind.Parameters, []byte(value))
+		message.Parameters = append(message.Parameters, []byte(value))
 	}
-	var messages []pgproto3.FrontendMessage
-	for range pipelineLength {
-		messages = append(messages, bind, &pgproto3.Describe{ObjectType: 'P'}, &pgproto3.Execute{})
-	}
-	return roundTrip(t, conn, append(messages, &pgproto3.Sync{}))
+	return message
 }
 
 var bid = []string{"7", "a bidder", "2027-01-04 09:00:00", "120.5"}
@@ -125,6 +127,10 @@ func BenchmarkStatements(b *testing.B) {
 		"prepared lookup": func(b *testing.B, conn *pgconn.PgConn) func() {
 			run(b, conn, literal)
 			return pipeline(b, conn, "SELECT * FROM v WHERE item = $1", bid[0])
+		},
+		"unnamed insert": func(b *testing.B, conn *pgconn.PgConn) func() {
+			steps := []pgproto3.FrontendMessage{&pgproto3.Parse{Query: insert}, bind("", bid), &pgproto3.Execute{}}
+			return roundTrip(b, conn, append(slices.Repeat(steps, pipelineLength), &pgproto3.Sync{}))
 		},
 		"literal insert": func(b *testing.B, conn *pgconn.PgConn) func() {
 			return roundTrip(b, conn, []pgproto3.FrontendMessage{&pgproto3.Query{String: strings.Repeat(literal, pipelineLength)}})

@@ -61,7 +61,7 @@ func (c *choices) conversation(client *client) (sent []byte) {
 		for _, line := range c.messages() {
 			start := len(sent)
 			sent, _ = client.parseLine(line).Encode(sent)
-			if c.next() >= 250 {
+			if c.next() >= 254 {
 				sent[start+c.next()%(len(sent)-start)] = byte(c.next())
 			}
 		}

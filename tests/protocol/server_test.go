@@ -15,7 +15,7 @@ func start(t testing.TB, args ...string) endpoint {
 }
 
 func TestThousandConnections(t *testing.T) {
-	const connections, budget = 1000, 100 << 10
+	const connections, budget = 1000, 50 << 10 // The collector lets the heap double.
 	server := start(t, "--pprof")
 	server.connect(t).query(schema)
 	memory := func() float64 {

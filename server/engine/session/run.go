@@ -17,7 +17,8 @@ const allRows = math.MaxInt64
 func (s *Session) Query(text string) error {
 	s.unnamedStatement = nil
 	s.ClosePortal("")
-	trees, err := s.parse(text)
+	r := request{text: text, simple: true}
+	trees, err := s.parse(r)
 	if err != nil {
 		return err
 	}
@@ -30,7 +31,7 @@ func (s *Session) Query(text string) error {
 			s.begin()
 		}
 		s.txn.several = s.txn.several || len(trees) > 1
-		if tag, err = s.runSimple(text, tree); err != nil {
+		if tag, err = s.runSimple(r, trees, tree); err != nil {
 			return err
 		}
 	}
@@ -42,11 +43,16 @@ func (s *Session) Query(text string) error {
 	return nil
 }
 
-func (s *Session) runSimple(text string, tree ast.Statement) (Tag, error) {
+// runSimple runs tree, which is one of the trees of a simple query.
+func (s *Session) runSimple(r request, trees []ast.Statement, tree ast.Statement) (Tag, error) {
 	if err := s.admit(tree); err != nil {
 		return Tag{}, err
 	}
-	st := newStatement(text, tree)
+	st := s.recall(r, nil)
+	if st == nil {
+		st = newStatement(r.text, tree)
+		s.remember(r, trees, nil, st)
+	}
 	if err := s.refresh(st); err != nil {
 		return Tag{}, err
 	}
@@ -154,10 +160,13 @@ func (s *Session) start(p *portal) (err error) {
 	if err := s.open(p); err != nil {
 		return err
 	}
-	_, explain := st.tree.(*ast.Explain)
-	p.tag = Tag{Command: commandOf(st.tree), Counted: !explain}
-	if _, insert := st.tree.(*ast.Insert); insert {
-		p.tag.Command = "INSERT 0"
+	switch st.tree.(type) {
+	case *ast.Explain:
+		p.tag = Tag{Command: "EXPLAIN"}
+	case *ast.Insert:
+		p.tag = Tag{Command: "INSERT 0", Counted: true} // The zero was once an OID.
+	default:
+		p.tag = Tag{Command: commandOf(st.tree), Counted: true}
 	}
 	if p.returnsRows {
 		// A simple query may have been planned again since its portal was made.
@@ -169,9 +178,9 @@ func (s *Session) start(p *portal) (err error) {
 	return nil
 }
 
-// commandOf names a statement that has a plan.
+// commandOf names what the plan of a statement does.
 func commandOf(tree ast.Statement) string {
-	switch tree.(type) {
+	switch tree := tree.(type) {
 	case *ast.Insert:
 		return "INSERT"
 	case *ast.Update:
@@ -179,7 +188,7 @@ func commandOf(tree ast.Statement) string {
 	case *ast.Delete:
 		return "DELETE"
 	case *ast.Explain:
-		return "EXPLAIN"
+		return commandOf(tree.Statement)
 	default:
 		return "SELECT"
 	}

@@ -65,6 +65,7 @@ type Session struct {
 	// The unnamed statement and portal change with each query, so they skip the maps.
 	unnamedStatement *statement
 	unnamedPortal    *portal
+	recent           map[request]recent
 
 	text          string // what the positions in errors refer to
 	statementTime int64
@@ -197,6 +198,7 @@ func (s *Session) Fail(err error) *sql.Error {
 
 // Rest gives up the buffers that are kept for the next statement.
 func (s *Session) Rest() {
+	s.recent = nil
 	for _, st := range s.statements {
 		st.spare = nil
 	}

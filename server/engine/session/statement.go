@@ -42,6 +42,10 @@ type planKey struct {
 	zone       *time.Location
 }
 
+func (s *Session) planKey(definitions *catalog.Catalog) planKey {
+	return planKey{definitions, s.settings.SearchPathText, s.settings.Zone}
+}
+
 // asyncpg prepares again when it sees this routine.
 var errResultChanged = &sql.Error{
 	Code: sql.FeatureNotSupported, Message: "cached plan must not change result type", Routine: "RevalidateCachedQuery",
@@ -78,7 +82,11 @@ func checkText(texts ...string) error {
 }
 
 // parse starts work on a query text.
-func (s *Session) parse(text string) ([]ast.Statement, error) {
+func (s *Session) parse(r request) ([]ast.Statement, error) {
+	text := r.text
+	if known := s.lookUp(r); known.trees != nil {
+		return known.trees, s.activate(text)
+	}
 	invalid := checkText(text)
 	if invalid != nil {
 		text = "" // Other sessions read it in pg_stat_activity.
@@ -98,7 +106,8 @@ func (s *Session) Prepare(name, text string, paramOIDs []uint32) error {
 	if name == "" {
 		s.unnamedStatement = nil
 	}
-	trees, err := s.parse(text)
+	r := request{text: text}
+	trees, err := s.parse(r)
 	if err != nil {
 		return err
 	}
@@ -112,6 +121,11 @@ func (s *Session) Prepare(name, text string, paramOIDs []uint32) error {
 	if err := s.admit(tree); err != nil {
 		return err
 	}
+	if name == "" {
+		if st := s.recall(r, paramOIDs); st != nil {
+			return s.store(name, st)
+		}
+	}
 	st := newStatement(text, tree)
 	for _, oid := range paramOIDs {
 		t, known := types.FromOID(oid)
@@ -119,6 +133,9 @@ func (s *Session) Prepare(name, text string, paramOIDs []uint32) error {
 			return sql.Unsupported("a parameter of the type with OID %d", oid)
 		}
 		st.params = append(st.params, t)
+	}
+	if name == "" {
+		s.remember(r, trees, paramOIDs, st)
 	}
 	return s.store(name, st)
 }
@@ -155,7 +172,7 @@ func (s *Session) refresh(st *statement) error {
 
 func (s *Session) planFor(st *statement, definitions *catalog.Catalog) error {
 	s.names.Catalog = definitions
-	key := planKey{definitions, s.settings.SearchPathText, s.settings.Zone}
+	key := s.planKey(definitions)
 	if key == st.plannedFor {
 		return nil
 	}

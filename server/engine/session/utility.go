@@ -104,6 +104,7 @@ func (s *Session) define(p *portal) (string, error) {
 func (s *Session) discard(what string) error {
 	switch what {
 	case "PLANS":
+		s.recent = nil
 		for _, st := range s.statements {
 			st.plannedFor = planKey{}
 		}
