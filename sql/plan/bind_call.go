@@ -68,7 +68,7 @@ func (b *binder) bindFunction(call *ast.Call, args []expr.Expr, sc *scope) (expr
 		return nil, sql.Errorf(sql.WrongObjectType, "OVER specified, but %s is not a window function nor an aggregate function", call.Name)
 	case call.Name == "coalesce" && containsSet(bound):
 		return nil, b.nestedSet("set-returning functions are not allowed in COALESCE")
-	case expr.IsSet(bound) && sc.clause != inSelect && sc.clause != inGroupBy && sc.clause != inFrom && !sc.expandsSets:
+	case expr.IsSet(bound) && !slices.Contains([]string{inSelect, inGroupBy, inWindow, inFrom}, sc.clause) && !sc.expandsSets:
 		return nil, sql.Errorf(sql.FeatureNotSupported, "set-returning functions are not allowed in %s", sc.clause)
 	}
 	return bound, nil

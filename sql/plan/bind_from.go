@@ -288,11 +288,11 @@ func (b *binder) bindUsing(join *ast.Join, left, right source) (using usingColum
 
 func (b *binder) addUsing(using *usingColumns, kind ast.JoinKind, pair [2]*rangeColumn) error {
 	operands := refs([]Var{pair[0].value, pair[1].value})
-	values, common, err := b.typer.Unify("JOIN/USING", operands)
+	equal, err := b.typer.Operator("=", operands[0], operands[1])
 	if err != nil {
 		return err
 	}
-	equal, err := b.typer.Operator("=", operands[0], operands[1])
+	values, common, err := b.typer.Unify("JOIN/USING", operands)
 	if err != nil {
 		return err
 	}

@@ -241,6 +241,7 @@ func (b *binder) readGroups(s *selection, node *Aggregate, place *expr.Expr, inp
 			err = b.ungrouped(column)
 			return nil
 		}
+		b.ctx.Scope.UseKey(s.scope.owner(column.Index).relation)
 		for i := range s.sets {
 			s.sets[i] = append(s.sets[i], len(s.keys))
 		}

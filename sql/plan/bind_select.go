@@ -340,6 +340,9 @@ func (b *binder) bindLimit(q *ast.Select, sc *scope) (limit *Limit, err error) {
 	if q.Limit == nil && q.Offset == nil {
 		return nil, nil
 	}
+	if literal, ok := q.Limit.(*ast.Literal); ok && literal.Kind == ast.Null && q.WithTies {
+		return nil, sql.Errorf(sql.InvalidRowCountInLimitClause, "row count cannot be null in FETCH FIRST ... WITH TIES clause")
+	}
 	limit = &Limit{}
 	if limit.Offset, err = b.bindConstant(q.Offset, sc, "OFFSET", "OFFSET", types.Int8.Type()); err != nil {
 		return nil, err

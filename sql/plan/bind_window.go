@@ -265,7 +265,7 @@ func (b *binder) addWindows(s *selection, node Node) Node {
 			values[i] = key.Expr
 		}
 		var vars []Var
-		node, vars = b.project(node, values)
+		node, vars = b.project(b.expandSets(node, placesOf(values)), values)
 		keys := make([]SortKey, len(vars))
 		for i, key := range w.keys {
 			keys[i] = SortKey{vars[i], key.Descending, key.NullsFirst}

@@ -189,6 +189,9 @@ SELECT 1 FROM dept JOIN emp USING (city);
 --> ERROR 42703: column "city" specified in USING clause does not exist in right table
 SELECT 1 FROM dept JOIN emp USING (id, id);
 --> ERROR 42701: column name "id" appears more than once in USING clause
+SELECT 1 FROM dept JOIN (SELECT true AS id) b USING (id);
+--> ERROR 42883: operator does not exist: integer = boolean
+--> HINT: No operator matches the given name and argument types. You might need to add explicit type casts.
 SELECT 1 FROM dept JOIN emp ON 1;
 --> ERROR 42804: argument of JOIN/ON must be type boolean, not type integer (at 32)
 SELECT 1 FROM dept a, dept b JOIN dept c ON a.id = c.id;

@@ -207,6 +207,8 @@ SELECT g FROM generate_series(1, 20000) g ORDER BY nullif(g % 7000, 0) DESC, g D
 --> 7000
 --> 13999
 --> 6999
+SELECT id FROM emp ORDER BY id FETCH FIRST NULL ROWS WITH TIES;
+--> ERROR 2201W: row count cannot be null in FETCH FIRST ... WITH TIES clause
 SELECT id FROM emp LIMIT -1;
 --> ERROR 2201W: LIMIT must not be negative
 SELECT id FROM emp OFFSET -1;

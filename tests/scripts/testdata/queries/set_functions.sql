@@ -62,6 +62,11 @@ SELECT id, generate_series(1, 3 - id) * 10 AS g FROM dept ORDER BY g DESC, id;
 --> 1 | 20
 --> 1 | 10
 --> 2 | 10
+SELECT rank() OVER (ORDER BY generate_series(1, id)) FROM dept WHERE id < 3 ORDER BY 1;
+--> rank bigint
+--> 1
+--> 1
+--> 3
 SELECT generate_series(1, generate_series(1, 3));
 --> generate_series integer
 --> 1

@@ -65,3 +65,10 @@ SELECT item, total FROM takings WHERE n = 1 ORDER BY shop DESC, total LIMIT 2 OF
 --> item integer | total double precision
 --> 4035 | 10
 --> 5649 | 14
+
+-- A view that leans on a primary key for its grouping depends on that key.
+CREATE VIEW named AS SELECT id, name FROM dept GROUP BY id;
+ALTER TABLE dept DROP CONSTRAINT dept_pkey;
+--> ERROR 2BP01: cannot drop constraint dept_pkey on table dept because other objects depend on it
+--> DETAIL: view named depends on constraint dept_pkey on table dept
+--> HINT: Use DROP ... CASCADE to drop the dependent objects too.
