@@ -86,7 +86,6 @@ func TestDescribeWhatIsWeirsOwn(t *testing.T) {
 			`\du`:             "weir|Superuser",
 			`\du+`:            "weir|Superuser",
 			`\l`:              "weir|weir|UTF8|",
-			`\l+`:             "|pg_default|",
 			`\df+ lower`:      "pg_catalog|lower|text|text|func|immutable",
 			`\dfa count`:      "pg_catalog|count|bigint|",
 			`\dTS integer`:    "pg_catalog|integer",

@@ -115,3 +115,5 @@ SELECT pg_get_viewdef('v'::regclass, true);
 -->  SELECT t.a, o.c FROM (SELECT z AS a, b FROM t) t JOIN "Another" o ON a = c;
 
 SELECT 'trigger'::regtype::oid, 2277::regtype, format_type(2276, NULL), has_database_privilege(current_database(), 'connect');
+--> oid oid | regtype regtype | format_type text | has_database_privilege boolean
+--> 2279 | anyarray | "any" | t

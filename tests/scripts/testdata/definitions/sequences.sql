@@ -97,4 +97,7 @@ SELECT relname FROM pg_class WHERE relkind = 'S' ORDER BY 1;
 -- A default may name a sequence that its own statement makes.
 CREATE TABLE pair (a serial, b int DEFAULT nextval('pair_a_seq'));
 INSERT INTO pair DEFAULT VALUES RETURNING *;
+--> a integer | b integer
+--> 1 | 2
+--> INSERT 0 1
 DROP TABLE pair;

@@ -115,6 +115,13 @@ DROP VIEW one CASCADE;
 CREATE TABLE keyed (a int PRIMARY KEY, b int);
 CREATE VIEW by_key AS SELECT a, b FROM keyed GROUP BY a;
 ALTER TABLE keyed DROP CONSTRAINT keyed_pkey;
+--> ERROR 2BP01: cannot drop constraint keyed_pkey on table keyed because other objects depend on it
+--> DETAIL: view by_key depends on constraint keyed_pkey on table keyed
+--> HINT: Use DROP ... CASCADE to drop the dependent objects too.
 DROP TABLE keyed;
+--> ERROR 2BP01: cannot drop table keyed because other objects depend on it
+--> DETAIL: view by_key depends on table keyed
+--> HINT: Use DROP ... CASCADE to drop the dependent objects too.
 ALTER TABLE keyed DROP CONSTRAINT keyed_pkey CASCADE;
 SELECT * FROM by_key;
+--> ERROR 42P01: relation "by_key" does not exist (at 15)
