@@ -29,6 +29,8 @@ type Session interface {
 	Setting(name string) (value string, found bool)
 	// SetSetting changes a setting, for the transaction alone if local.
 	SetSetting(name, value string, local bool) error
+	// ResetSetting is SetSetting with the value that the session began with.
+	ResetSetting(name string, local bool) error
 	CurrentUser() string
 	SessionUser() string
 	// Schemas returns the schemas of the search path that exist.

@@ -33,11 +33,7 @@ func init() {
 		return types.PackArray(&types.Vector{Type: types.Name.Type(), Strings: s.Schemas(r.Bool(0))}), nil
 	})).Stable()
 	f.Define("current_setting(text, bool=false) text", inSession(currentSetting)).Stable()
-	f.Define("set_config(text, text, bool) text", inSession(func(s Session, r *Row) (string, error) {
-		err := s.SetSetting(strings.Clone(r.Text(0)), strings.Clone(r.Text(1)), r.Bool(2))
-		value, _ := s.Setting(r.Text(0))
-		return value, err
-	})).Volatile()
+	f.Define("set_config(text, text, bool) text", inSession(setConfig)).Volatile().WithNulls()
 
 	f = sequenceFunctions
 	f.Define("nextval(regclass) int8", onSequences(func(s Sequences, r *Row) (int64, error) { return s.Next(uint32(r.Int(0))) })).Volatile()
@@ -102,4 +98,18 @@ func currentSetting(s Session, r *Row) (string, error) {
 		return "", ErrNull
 	}
 	return "", sql.Errorf(sql.UndefinedObject, "unrecognized configuration parameter \"%s\"", r.Text(0))
+}
+
+func setConfig(s Session, r *Row) (_ string, err error) {
+	if r.IsNull(0) {
+		return "", sql.Errorf(sql.NullValueNotAllowed, "SET requires parameter name")
+	}
+	name, local := strings.Clone(r.Text(0)), !r.IsNull(2) && r.Bool(2)
+	if r.IsNull(1) {
+		err = s.ResetSetting(name, local)
+	} else {
+		err = s.SetSetting(name, strings.Clone(r.Text(1)), local)
+	}
+	value, _ := s.Setting(name)
+	return value, err
 }

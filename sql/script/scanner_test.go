@@ -20,7 +20,7 @@ func scan(source string) (found []string) {
 		if err != nil {
 			return append(found, fmt.Sprintf("%d: error: %v", statement.Line, err))
 		}
-		found = append(found, fmt.Sprintf("%d: %s", statement.Line, statement.Text))
+		found = append(found, fmt.Sprintf("%d: %s", statement.Line, strings.TrimSuffix(statement.Text, ";")))
 		if strings.HasPrefix(statement.Text, "COPY") {
 			var data []byte
 			_ = scanner.CopyData(false, func(piece []byte) error { data = append(data, piece...); return nil })
@@ -31,6 +31,7 @@ func scan(source string) (found []string) {
 
 func TestScanner(t *testing.T) {
 	long := strings.Repeat("x", 64<<10) + "\\.\n"
+	many := "a '" + strings.Repeat(";\n", 100_000) + "'"
 	for source, want := range map[string][]string{
 		"":                               nil,
 		" ;; -- a;\n/* b; /* c */ ; */":  nil,
@@ -40,10 +41,11 @@ func TestScanner(t *testing.T) {
 		`a date'\';b`:                    {`1: a date'\'`, "1: b"},
 		"a $$;$$ $x$;$$;\n$x$;b$c$ $1;d": {"1: a $$;$$ $x$;$$;\n$x$", "2: b$c$ $1", "2: d"},
 		"a (;) -- ;\n/*;*/;b":            {"1: a (;) -- ;\n/*;*/", "2: b"},
-		"a 'open;":                       {"1: a 'open;"},
-		"a;\n/* open":                    {"1: a", "2: error: unterminated /* comment"},
+		"a 'open;":                       {"1: a 'open"},
+		"a;\n/* open":                    {"1: a", "2: /* open"},
 		"a;\n \\copy t from x":           {"1: a", `2: error: \copy is a command of psql, not SQL`},
 		"COPY; a;\n1;'\n\\.x\n\\.\r\nb;": {"1: COPY", "1;'\n\\.x\n", "1: a", "5: b"},
+		many + ";\nCOPY;\n1\n\\.\nb":     {"1: " + many, "100002: COPY", "1\n", "100005: b"},
 		"COPY;\n1\n2":                    {"1: COPY", "1\n2"},
 		"COPY;\n" + long + "\\.\nb":      {"1: COPY", long, "4: b"},
 	} {

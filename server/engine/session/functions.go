@@ -22,6 +22,7 @@ func (h hooks) CurrentUser() string                { return h.login.User }
 func (h hooks) SessionUser() string                { return h.login.User }
 
 func (h hooks) SetSetting(name, value string, local bool) error { return h.set(name, value, local) }
+func (h hooks) ResetSetting(name string, local bool) error      { return h.reset(name, local) }
 
 func (h hooks) Schemas(withImplicit bool) []string {
 	var names []string

@@ -62,6 +62,8 @@ func newStatement(text string, tree ast.Statement) *statement {
 		}
 	case *ast.DeclareCursor:
 		st.query = tree.Query
+	case *ast.CreateTableAs:
+		st.query = tree.Query // for the types of its parameters
 	case *ast.Copy:
 		st.query = tree.Query
 	}
