@@ -82,7 +82,7 @@ func (r *initRun) run(text string) error {
 	if err != nil || len(statements) == 0 {
 		return err
 	}
-	begins, plain := false, true
+	var begins, plain bool
 	switch statement := statements[0].(type) {
 	case *ast.Begin:
 		text, begins, plain = "SAVEPOINT weir_init", true, statement.Modes == ast.TransactionModes{}

@@ -69,7 +69,8 @@ const (
 	// MaxPayloadBytes bounds a notification's payload, as in PostgreSQL. Past it: 22023.
 	MaxPayloadBytes = 7999
 
-	// MaxWaitingNotificationBytes bounds what waits for a listener that does not
-	// read. Past it the listener's connection ends with 54000, and senders go on.
+	// MaxWaitingNotificationBytes bounds what one transaction sends; past it: 54000.
+	// It also bounds what waits for a listener that does not read, whose
+	// connection then ends with 54000 while senders go on.
 	MaxWaitingNotificationBytes = 64 << 20
 )

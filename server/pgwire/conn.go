@@ -88,7 +88,7 @@ func (c *conn) farewell(err error) {
 
 // serveMessage answers one message. An error ends the connection.
 func (c *conn) serveMessage() error {
-	kind, body, err := c.in.next(sql.MaxMessageBytes)
+	kind, body, err := c.in.next()
 	if err != nil {
 		if errors.Is(err, errWoken) {
 			return c.attend()

@@ -44,7 +44,7 @@ func (c *conn) nextCopyData() (data []byte, done bool, err error) {
 		data, err = c.in.piece()
 		return data, false, err
 	}
-	kind, body, err := c.in.next(sql.MaxMessageBytes)
+	kind, body, err := c.in.next()
 	if err != nil {
 		return nil, false, err
 	}

@@ -70,7 +70,7 @@ func (r *reader) take(n int) ([]byte, error) {
 
 // next returns the next message. The body of CopyData is left for piece, and
 // is skipped if nobody takes it.
-func (r *reader) next(limit int) (kind byte, body []byte, err error) {
+func (r *reader) next() (kind byte, body []byte, err error) {
 	for r.unread > 0 {
 		if _, err := r.piece(); err != nil {
 			return 0, nil, err
@@ -81,9 +81,9 @@ func (r *reader) next(limit int) (kind byte, body []byte, err error) {
 		return 0, nil, err
 	}
 	kind, length := header[0], int(int32(binary.BigEndian.Uint32(header[1:])))-4
-	if length < 0 || length > limit {
+	if length < 0 || length > sql.MaxMessageBytes {
 		return 0, nil, fatal{sql.Errorf(sql.ProtocolViolation, "invalid message length").
-			WithDetail("A message may hold %d bytes at most.", limit)}
+			WithDetail("A message may hold %d bytes at most.", sql.MaxMessageBytes)}
 	}
 	if kind == 'd' {
 		r.start += headerBytes

@@ -47,7 +47,7 @@ func TestReaderLosesNothing(t *testing.T) {
 		}
 		r := reader{source: &choppy{sent, random}}
 		for {
-			kind, body, err := r.next(sql.MaxMessageBytes)
+			kind, body, err := r.next()
 			if errors.Is(err, errWoken) {
 				r.trim()
 				continue
@@ -70,7 +70,7 @@ func TestReaderLosesNothing(t *testing.T) {
 func TestReaderTrustsNoLength(t *testing.T) {
 	claim := func(length uint32) (*reader, error) {
 		r := &reader{source: bytes.NewReader(binary.BigEndian.AppendUint32([]byte{'Q'}, length))}
-		_, _, err := r.next(sql.MaxMessageBytes)
+		_, _, err := r.next()
 		return r, err
 	}
 	if r, err := claim(sql.MaxMessageBytes + 4); !errors.Is(err, io.EOF) || len(r.buffer) > smallBuffer {

@@ -16,7 +16,7 @@ func TestServeRefuses(t *testing.T) {
 	running := harness.Serve(t, harness.Config{})
 	deployment := write(t, t.TempDir(), "weir.yaml", "listen: 127.0.0.1:0\nlsiten: 1\n")
 	for args, message := range map[string]string{
-		"--data " + running.DataDir():   "in use",
+		"--data " + running.DataDir():   "another weir server",
 		"--listen " + running.Address:   "in use",
 		"--http " + running.HTTPAddress: "in use",
 		"--listen 0.0.0.0:0":            "only on loopback",

@@ -171,4 +171,5 @@ func TestSlowListenerDoesNotHoldBackSenders(t *testing.T) {
 	expect(t, listener.query("SELECT 1"), "Ready T")
 	expect(t, sender.query(send), "Complete")
 	expect(t, listener.until("Ready"), "FATAL 54000", "Closed")
+	expect(t, sender.query(strings.Replace(send, "4500", "9000", 1)), "ERROR 54000")
 }

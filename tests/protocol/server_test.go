@@ -1,9 +1,13 @@
 package protocol
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/tests/harness"
 )
 
@@ -42,4 +46,39 @@ func TestThousandConnections(t *testing.T) {
 		expect(t, c.until("Ready"), `Row "again"`)
 	}
 	expect(t, clients[0].query("TABLE v; SELECT count(*) FROM pg_stat_activity"), `Row "2000"`, `Row "1001"`)
+}
+
+func TestWhatASessionKeepsIsBounded(t *testing.T) {
+	server := start(t)
+	for statement, limit := range map[string]int{
+		"DECLARE c%d CURSOR FOR SELECT;": sql.MaxPortals,
+		"PREPARE p%d AS SELECT;":         sql.MaxPreparedStatements,
+		"SET app.s%d = 1;":               sql.MaxCustomSettings,
+	} {
+		script := []byte("BEGIN;")
+		for i := range limit {
+			script = fmt.Appendf(script, statement, i)
+		}
+		c := server.connect(t)
+		expect(t, c.query(string(script)), "Ready T")
+		expect(t, c.query(fmt.Sprintf(statement, limit)), "ERROR 54000")
+	}
+}
+
+func TestColumnsNameTheirOrigin(t *testing.T) {
+	c := start(t).connect(t)
+	c.query("CREATE TABLE t (dropped int, name varchar(5)); ALTER TABLE t DROP dropped")
+	c.send("query SELECT name AS alias, name || '' FROM t")
+	message, err := c.frontend.Receive()
+	description, ok := message.(*pgproto3.RowDescription)
+	if !ok {
+		t.Fatal(message, err)
+	}
+	column, computed := description.Fields[0], description.Fields[1]
+	if column.TypeModifier != 9 || computed.TableOID != 0 || computed.TableAttributeNumber != 0 {
+		t.Errorf("got %+v", description.Fields)
+	}
+	c.until("Ready")
+	lookUp := fmt.Sprintf("SELECT attname FROM pg_attribute WHERE attrelid = %d AND attnum = %d", column.TableOID, column.TableAttributeNumber)
+	expect(t, c.query(lookUp), `Row "name"`)
 }

@@ -35,7 +35,10 @@ func (d *draft) define(columns []*ast.ColumnDef, constraints []*ast.Constraint) 
 }
 
 func (c *command) createTableAs(s *ast.CreateTableAs) error {
-	query, _, err := c.bindQuery(s.Query)
+	// The query is not stored, so unlike a view's it may have parameters.
+	context := c.session.Plan
+	context.Scope = c.catalog.Scope(c.session.SearchPath)
+	query, err := plan.Build(s.Query, &context)
 	if err != nil {
 		return err
 	}

@@ -12,8 +12,8 @@ type Notification struct {
 	Channel, Payload string
 }
 
-// notificationOverhead is about what a waiting notification costs beside its text.
-const notificationOverhead = 48
+// size is about what a notification costs while it waits.
+func (n Notification) size() int { return 48 + len(n.Channel) + len(n.Payload) }
 
 // An inbox holds the notifications that a session has not passed on yet.
 type inbox struct {
@@ -26,6 +26,7 @@ type pending struct {
 	listens       []listenChange
 	notifications []Notification
 	seen          map[Notification]bool // A transaction sends no notification twice.
+	bytes         int
 }
 
 // A listenChange is a LISTEN or an UNLISTEN. The empty channel means all.
@@ -37,6 +38,7 @@ type listenChange struct {
 func (p *pending) truncate(listens, notifications int) {
 	for _, n := range p.notifications[notifications:] {
 		delete(p.seen, n)
+		p.bytes -= n.size()
 	}
 	p.listens, p.notifications = p.listens[:listens], p.notifications[:notifications]
 }
@@ -54,10 +56,13 @@ func (s *Session) notify(channel, payload string) error {
 	if p.seen == nil {
 		p.seen = map[Notification]bool{}
 	}
-	if !p.seen[n] {
-		p.seen[n] = true
-		p.notifications = append(p.notifications, n)
+	if p.seen[n] {
+		return nil
 	}
+	if p.bytes+n.size() > sql.MaxWaitingNotificationBytes {
+		return sql.Errorf(sql.ProgramLimitExceeded, "too many notifications in one transaction")
+	}
+	p.seen[n], p.notifications, p.bytes = true, append(p.notifications, n), p.bytes+n.size()
 	return nil
 }
 
@@ -112,7 +117,7 @@ func (s *Session) receive(n Notification) bool {
 	if s.inbox.bytes > sql.MaxWaitingNotificationBytes {
 		return false
 	}
-	s.inbox.bytes += notificationOverhead + len(n.Payload)
+	s.inbox.bytes += n.size()
 	s.inbox.waiting = append(s.inbox.waiting, n)
 	if len(s.inbox.waiting) == 1 {
 		s.client.Wake(false)
