@@ -18,14 +18,14 @@ const (
 )
 
 // monthStarts holds the first day of each month from firstCommonYear on.
-var monthStarts = func() (starts [12*400 + 1]int32) {
+var monthStarts = func() (starts [12*commonYears + 1]int32) {
 	for i := range starts {
 		starts[i] = int32(CivilToDate(firstCommonYear+i/12, i%12+1, 1))
 	}
 	return starts
 }()
 
-const firstCommonYear = 1800
+const firstCommonYear, commonYears = 1800, 400
 
 // commonDate reads YYYY-MM-DD.
 func (w *window) commonDate() (int64, bool) {

@@ -102,32 +102,38 @@ func (v *Vector) setCommonStrings(fields *Fields, others []int32) []int32 {
 	return others
 }
 
-// missed is what the tight loops leave in place of a value that they cannot
-// read. Looking for it afterwards keeps calls, and so spills, out of them.
-const missed = math.MinInt64 + 1
+// missedTime is what readTimestamps leaves for a field that is not a plain ISO
+// timestamp with no offset, or for every field if the processor has no kernel for it.
+const missedTime = math.MinInt64
 
-func appendOutside(rows []int32, values []int64, least, greatest int64) []int32 {
-	for i, value := range values {
-		if uint64(value-least) > uint64(greatest-least) {
-			rows = append(rows, int32(i))
-		}
+func missAll(out []int64) int {
+	for i := range out {
+		out[i] = missedTime
 	}
-	return rows
+	return len(out)
 }
 
 func (v *Vector) setCommonTimes(fields *Fields, f *Format, others []int32) []int32 {
 	out, k, clock := v.Ints, v.Type.Kind, WallClock{Zone: f.Zone}
 	walk, step := fields.walk()
-	for i := range out {
-		w, n := walk.window(i * step)
-		var ok bool
-		if out[i], ok = w.commonDateTime(n, k, &clock); !ok {
-			others = append(others, int32(i))
-		}
+	if k == Date || k == Time {
+		missAll(out)
+	} else if readTimestamps(out, walk, step) == 0 && v.Type == Timestamp.Type() {
+		return others
 	}
-	if precision := v.Type.TimePrecision(); precision < maxTimePrecision {
-		for i, micros := range out {
-			out[i] = roundMicros(micros, precision)
+	precision := v.Type.TimePrecision()
+	for i, x := range out {
+		if x == missedTime {
+			w, n := walk.window(i * step)
+			var ok bool
+			if x, ok = w.commonDateTime(n, k, &clock); !ok {
+				others = append(others, int32(i))
+			}
+		} else if k == Timestamptz {
+			x = clock.UTC(x)
+		}
+		if out[i] = x; precision < maxTimePrecision {
+			out[i] = roundMicros(x, precision)
 		}
 	}
 	return others

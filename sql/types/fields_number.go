@@ -1,92 +1,78 @@
 package types
 
-import (
-	"math"
-	"math/bits"
+import "math/bits"
+
+// A pointed is a number in its usual spelling: perhaps a minus sign, and then
+// up to pointedBytes of digits, one of which may be a point. From the top, its
+// bits hold the digits' value, the sign, and how many bytes lie from the point on.
+type pointed int64
+
+const (
+	pointedBytes = 16
+	tailBits     = 5
+	digitsShift  = tailBits + 1
+
+	notPointed pointed = -1
 )
 
-func (v *Vector) setCommonInts(fields *Fields, others []int32) []int32 {
-	walk, step := fields.walk()
-	readInts(v.Ints, walk, step)
-	least, greatest := v.Type.Kind.IntRange()
-	return appendOutside(others, v.Ints, max(least, missed+1), greatest)
+func (p pointed) digits() int64 { return int64(p >> digitsShift) }
+func (p pointed) tail() int     { return int(p & (1<<tailBits - 1)) }
+func (p pointed) scale() int    { return max(p.tail()-1, 0) }
+
+func (p pointed) signed() int64 {
+	minus := int64(p>>tailBits) & 1
+	return p.digits() ^ -minus + minus
 }
 
-func readInts(out []int64, walk fieldWalk, step int) {
-	for i := range out {
-		w, n := walk.window(i * step)
-		minus := w.minus()
-		value, flaws := uint64(0), uint64(1)
-		if n -= minus; n-1 < 8 {
-			digits := leadingDigits(w.word(minus&1), n)
-			value, flaws = eightDigitsValue(digits), nonDigits(digits)
-		} else if n-1 < 16 {
-			high, low := leadingDigits(w.word(minus&1), n-8), w.word((minus+n-8)&15)^zeroChars
-			value, flaws = eightDigitsValue(high)*1e8+eightDigitsValue(low), nonDigits(high)|nonDigits(low)
-		} else if n-1 < 19 {
-			high, middle, low := leadingDigits(w.word(minus&1), n-16), w.word((minus+n-16)&7)^zeroChars, w.word((minus+n-8)&15)^zeroChars
-			value = eightDigitsValue(high)*1e16 + eightDigitsValue(middle)*1e8 + eightDigitsValue(low)
-			flaws = nonDigits(high) | nonDigits(middle) | nonDigits(low) | value>>63
-		}
-		if out[i] = (int64(value) ^ -int64(minus)) + int64(minus); flaws != 0 {
-			out[i] = missed
-		}
-	}
-}
-
-// A pointed is a number's digits times 32, plus 16 if it is negative, plus how many follow the point.
-type pointed = int64
-
-// readPointed reads numbers of 1 to 7 digits, then perhaps a point and more, up to 15 in all.
-func readPointed(out []pointed, walk fieldWalk, step int) {
-	for i := range out {
-		w, n := walk.window(i * step)
-		minus := w.minus()
-		word := w.word(minus & 1)
-		whole := min(uint(bits.TrailingZeros64(nonDigits(word^zeroChars)|1<<63))/8, n-minus)
-		hasPoint := uint(BoolInt(whole < n-minus))
-		n -= minus + hasPoint
-		flaws := (word>>(8*whole&63)&0xff ^ '.') & -uint64(hasPoint)
-		// Close the gap that the point leaves.
-		before := uint64(1)<<(8*whole&63) - 1
-		word = word&before | w.word(minus&1+1)&^before
-		var value uint64
-		if n <= 8 {
-			digits := leadingDigits(word, n)
-			value, flaws = eightDigitsValue(digits), flaws|nonDigits(digits)
-		} else {
-			high, low := word^zeroChars, leadingDigits(w.word(minus&1+9), n-8)
-			value, flaws = eightDigitsValue(high)*uint64(powersOfTen[n&7])+eightDigitsValue(low), flaws|nonDigits(high)|nonDigits(low)|uint64(n>>4)
-		}
-		if out[i] = int64(value<<5 | uint64(minus<<4|(n-whole))); flaws != 0 || whole == 0 {
-			out[i] = missed
-		}
-	}
-}
-
-// signedPowers holds the divisor of a pointed, by its low five bits.
-var signedPowers = func() (powers [32]float64) {
-	for i, power := range floatPowersOfTen[:16] {
-		powers[i], powers[16+i] = power, -power
+// divisors holds the power of ten and the sign of a pointed, by its low bits.
+var divisors = func() (powers [1 << digitsShift]float64) {
+	for tail := range pointed(pointedBytes + 1) {
+		powers[tail], powers[1<<tailBits|tail] = floatPowersOfTen[tail.scale()], -floatPowersOfTen[tail.scale()]
 	}
 	return powers
 }()
 
-// setCommonFloats divides two exact floats, which rounds correctly.
-func (v *Vector) setCommonFloats(fields *Fields, others []int32) []int32 {
-	out, numbers := v.Floats, fields.pointed()[:len(v.Floats)]
-	if v.Type.Kind == Float8 {
-		for i, number := range numbers {
-			out[i] = float64(number>>5) / signedPowers[number&31]
-		}
-		return appendOutside(others, numbers, 0, math.MaxInt64)
+// unsigned returns the number in n bytes, if those are up to 19 digits.
+func (w *window) unsigned(offset, n uint) (x uint64, ok bool) {
+	if n-1 >= 19 {
+		return 0, n == 0
 	}
-	for i, number := range numbers {
-		if out[i] = float64(float32(number>>5) / float32(signedPowers[number&31])); uint64(number>>5) > 1<<24 || number&15 > 10 {
-			others = append(others, int32(i))
-		}
+	end, head := offset+n, (n-1)&7+1
+	digits := leadingDigits(w.word(offset), head)
+	x, flaws := eightDigitsValue(digits), nonDigits(digits)
+	for offset += head; offset < end; offset += 8 {
+		digits = w.word(offset) ^ zeroChars
+		x, flaws = x*1e8+eightDigitsValue(digits), flaws|nonDigits(digits)
 	}
-	return others
+	return x, flaws == 0
+}
+
+func (w *window) pointed(n uint) pointed {
+	minus := w.minus()
+	if n -= minus; n-1 >= pointedBytes {
+		return notPointed
+	}
+	before := uint(bits.TrailingZeros64(nonDigits(w.word(minus)^zeroChars))) / 8
+	if before == 8 {
+		before += uint(bits.TrailingZeros64(nonDigits(w.word(minus+8)^zeroChars))) / 8
+	}
+	before = min(before, n)
+	digits, ok := w.unsigned(minus, before)
+	if before < n {
+		fraction, alsoOK := w.unsigned(minus+before+1, n-before-1)
+		digits, ok = digits*uint64(powersOfTen[n-before-1])+fraction, alsoOK && n > 1 && w[minus+before] == '.'
+	}
+	if !ok {
+		return notPointed
+	}
+	return pointed(digits<<digitsShift | uint64(minus<<tailBits|(n-before)))
+}
+
+func readPointedPortable(out []pointed, walk fieldWalk, step int) {
+	for i := range out {
+		w, n := walk.window(i * step)
+		out[i] = w.pointed(n)
+	}
 }
 
 func (f *Fields) pointed() []pointed {
@@ -96,10 +82,59 @@ func (f *Fields) pointed() []pointed {
 	return f.numbers
 }
 
+// settleInts returns how many of the numbers, from the first on, it found to be
+// integers in range. It makes no call, so its few values stay in registers.
+func settleInts(out []int64, numbers []pointed, greatest int64) int {
+	out = out[:len(numbers)]
+	for i, number := range numbers {
+		if out[i] = number.signed(); number.tail() != 0 || number.digits() > greatest {
+			return i
+		}
+	}
+	return len(numbers)
+}
+
+func (v *Vector) setCommonInts(fields *Fields, others []int32) []int32 {
+	_, greatest := v.Type.Kind.IntRange()
+	numbers := fields.pointed()
+	walk, step := fields.walk()
+	for i := 0; ; i++ {
+		if i += settleInts(v.Ints[i:], numbers[i:], greatest); i == len(numbers) {
+			return others
+		}
+		// Identifiers often have more digits than a pointed.
+		w, n := walk.window(i * step)
+		minus := w.minus()
+		x, ok := w.unsigned(minus, n-minus)
+		if v.Ints[i] = int64(x) ^ -int64(minus) + int64(minus); !ok || n <= pointedBytes || x > uint64(greatest) {
+			others = append(others, int32(i))
+		}
+	}
+}
+
+// setCommonFloats divides two floats that are exact in the column's precision, which rounds correctly.
+func (v *Vector) setCommonFloats(fields *Fields, others []int32) []int32 {
+	numbers := fields.pointed()
+	out, single := v.Floats[:len(numbers)], v.Type.Kind == Float4
+	for i, number := range numbers {
+		digits := number.digits()
+		x, exact := float64(digits)/divisors[number&(1<<digitsShift-1)], uint64(digits) <= 1<<53
+		if single {
+			x, exact = float64(float32(x)), uint64(digits) <= 1<<24 && number.scale() <= 10
+		}
+		if out[i] = x; !exact {
+			others = append(others, int32(i))
+		}
+	}
+	return others
+}
+
 func (v *Vector) setCommonDecimals(fields *Fields, others []int32) []int32 {
+	precision, scale := v.Type.PrecisionAndScale()
 	for i, number := range fields.pointed() {
-		v.Decimals[i] = NewDecimal(number>>5*(1-number>>3&2), int(number&15))
-		if number == missed || v.Type.Mod != 0 && v.ApplyModifier(i, false) != nil {
+		v.Decimals[i] = Decimal{coefficient: number.signed(), scale: int32(number.scale())}
+		fits := v.Type.Mod == 0 || number.scale() == scale && digitCount(magnitude(number.digits())) <= precision
+		if number == notPointed || !fits && v.ApplyModifier(i, false) != nil {
 			others = append(others, int32(i))
 		}
 	}

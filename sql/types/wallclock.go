@@ -55,6 +55,9 @@ func (c *WallClock) UTC(local int64) int64 {
 	if IsInfinite(local) {
 		return local
 	}
+	if local-MicrosPerDay >= c.from && local+MicrosPerDay < c.until {
+		return local - c.offset
+	}
 	before, after := c.Offset(local-MicrosPerDay), c.Offset(local+MicrosPerDay)
 	if before != after && c.Offset(local-after) == after {
 		return local - after

@@ -23,8 +23,12 @@ func columnsOf(names string) (columns []types.Column) {
 }
 
 // load decodes data that arrives in pieces of the given size, and hands over each batch.
-func load(options Options, columns []types.Column, data []byte, piece, chunkSize int, visit func(*Decoder, *types.Batch)) error {
-	splitter, decoder := NewSplitter(options, "t"), NewDecoder(options, "t", columns, nil)
+func load(options Options, columns []types.Column, data []byte, piece int, visit func(*types.Batch)) error {
+	return loadWith(NewDecoder(options, "t", columns, nil), data, piece, chunkBytes, visit)
+}
+
+func loadWith(decoder *Decoder, data []byte, piece, chunkSize int, visit func(*types.Batch)) error {
+	splitter := NewSplitter(decoder.options, "t")
 	splitter.chunkBytes, splitter.cutAt = chunkSize, chunkSize
 	for final := false; !final; {
 		n := min(piece, len(data))
@@ -42,14 +46,14 @@ func load(options Options, columns []types.Column, data []byte, piece, chunkSize
 	return nil
 }
 
-func drain(decoder *Decoder, chunk *Chunk, visit func(*Decoder, *types.Batch)) error {
+func drain(decoder *Decoder, chunk *Chunk, visit func(*types.Batch)) error {
 	defer chunk.Release()
 	for decoder.Start(chunk); visit != nil; {
 		batch, err := decoder.Next()
 		if batch == nil {
 			return err
 		}
-		visit(decoder, batch)
+		visit(batch)
 	}
 	return nil
 }
@@ -91,7 +95,7 @@ func (w workload) data(b *testing.B, format Format) (data []byte, batches []*typ
 	}
 	encoder := NewEncoder(Defaults(format), columns, nil)
 	encoded := encoder.Header(nil)
-	err := load(Defaults(CSV), columns, data, len(data), chunkBytes, func(_ *Decoder, batch *types.Batch) {
+	err := load(Defaults(CSV), columns, data, len(data), func(batch *types.Batch) {
 		kept := types.NewBatch(batch.Types()...)
 		if err := kept.Decode(batch.Encode(nil)); err != nil {
 			b.Fatal(err)
@@ -129,13 +133,13 @@ func eachWorkload(b *testing.B, measure func(options Options, columns []types.Co
 // BenchmarkSplit includes the copy of the client's bytes into chunks.
 func BenchmarkSplit(b *testing.B) {
 	eachWorkload(b, func(options Options, columns []types.Column, data []byte, _ []*types.Batch) error {
-		return load(options, columns, data, 64<<10, chunkBytes, nil)
+		return load(options, columns, data, 64<<10, nil)
 	})
 }
 
 func BenchmarkSplitAndDecode(b *testing.B) {
 	eachWorkload(b, func(options Options, columns []types.Column, data []byte, _ []*types.Batch) error {
-		return load(options, columns, data, 64<<10, chunkBytes, func(*Decoder, *types.Batch) {})
+		return load(options, columns, data, 64<<10, func(*types.Batch) {})
 	})
 }
 

@@ -3,6 +3,7 @@ package copyformat
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/types"
@@ -76,45 +77,60 @@ func (s *Splitter) cutBinary(final bool) (end int, rows int64, err error) {
 
 // nextBinary decodes up to a batch of rows.
 func (d *Decoder) nextBinary() {
-	d.batch.Reset()
-	for d.batch.Len < types.BatchRows && d.position < len(d.data) {
-		if column, err := d.binaryRow(); err != nil {
-			d.err = d.locateField(err, d.batch.Len, column, nil)
-			return
+	s, width := d.newRows(), len(d.columns)
+	rows := min(types.BatchRows, segmentBytes/(1+width), len(d.data)-d.position)
+	s.before, s.after = types.Resized(s.before, rows*width), types.Resized(s.after, rows*width)
+	for d.spare = *s; s.count < rows && d.position < len(d.data); s.count++ {
+		first := s.count * width
+		if column, err := d.splitBinaryRow(s.before[first:first+width], s.after[first:first+width]); err != nil {
+			d.err = d.locateField(err, s.count, column, nil)
+			break
 		}
-		d.batch.Len++
+	}
+	d.batch.Len = s.count
+	for c := 0; c < width && d.batch.Len > 0; c++ {
+		d.parseBinaryColumn(c)
 	}
 }
 
-// binaryRow appends one row. With an error it returns the column at fault, or -1.
-func (d *Decoder) binaryRow() (int, error) {
-	data := d.data[d.position:]
-	if len(data) < 2 {
+// splitBinaryRow finds the fields of one row; a NULL has the length -1. With an
+// error it returns the column at fault, or -1.
+func (d *Decoder) splitBinaryRow(before, after []int32) (int, error) {
+	data, at := d.data, d.position+2
+	if at > len(data) {
 		return -1, errCutShort
 	}
-	if fields := int(int16(binary.BigEndian.Uint16(data))); fields != len(d.columns) {
-		return -1, badFormat("row field count is %d, expected %d", fields, len(d.columns))
+	if fields := int(int16(binary.BigEndian.Uint16(data[at-2:]))); fields != len(before) {
+		return -1, badFormat("row field count is %d, expected %d", fields, len(before))
 	}
-	data = data[2:]
-	for c, column := range d.batch.Columns {
-		if len(data) < 4 {
+	for c := range before {
+		if at += 4; at > len(data) {
 			return c, errCutShort
 		}
-		size := int(int32(binary.BigEndian.Uint32(data)))
-		switch data = data[4:]; {
-		case size == -1:
-			column.AppendNull()
-			continue
-		case size < 0:
+		size := int(int32(binary.BigEndian.Uint32(data[at-4 : at])))
+		if size < -1 {
 			return c, badFormat("invalid field size")
-		case size > len(data):
+		}
+		before[c], after[c] = int32(at-1), int32(at+size)
+		if at += size + int(uint(size)>>(bits.UintSize-1)); at > len(data) {
 			return c, errCutShort
 		}
-		if err := column.AppendBinary(data[:size], d.format); err != nil {
-			return c, err
-		}
-		data = data[size:]
 	}
-	d.position = len(d.data) - len(data)
+	d.position = at
 	return -1, nil
+}
+
+// parseBinaryColumn is parseColumn for the binary format.
+func (d *Decoder) parseBinaryColumn(c int) {
+	v, fields := d.batch.Columns[c], d.column(c, d.batch.Len)
+	d.others = v.SetCommonBinary(fields, d.others[:0])
+	for _, other := range d.others {
+		row := int(other)
+		if at := row * fields.Stride; fields.After[at] == fields.Before[at] {
+			v.SetNull(row)
+		} else if err := v.SetBinary(row, types.Bytes(fields.Text(row))); err != nil {
+			d.batch.Len, d.err = row, d.locateField(err, row, c, nil)
+			return
+		}
+	}
 }

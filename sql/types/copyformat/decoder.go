@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/weirdb/weir/sql/types"
 )
@@ -16,31 +15,36 @@ type Decoder struct {
 	relation string
 	columns  []types.Column
 	format   *types.Format
-	// markersParse is set if NULL or the default is spelled as a number or a date could be.
+	// markersParse is set if NULL or the default is spelled as a number, a date or a boolean could be.
 	markersParse bool
+	// bytewise is set if splitRegular is of no use, as for rows of no columns.
+	bytewise bool
+	filler   byte
 
 	chunkState
 	batch    *types.Batch
-	single   *types.Batch
 	defaults [][]bool
 
-	blocks []uint64
-	marks  []int32
-	others []int32
-	fields types.Fields
-	rows   rowSet
-	// spare keeps the buffers of splitAny while rows holds plain ones.
+	blocks []block
+	// separators and oddities have a bit for each byte of the blocks; see sift.
+	separators, oddities []uint64
+	marks                []int32
+	others               []int32
+	fields               types.Fields
+	rows                 rowSet
+	// spare keeps the buffers of rows, which at times borrows marks instead.
 	spare rowSet
 }
 
 type chunkState struct {
-	// data[:end] is the chunk's rows, and unescaped values follow it.
-	data           []byte
-	position, end  int
-	line           int64
-	lineEnd        lineEnd
-	header         bool
-	hasStrayBreaks bool
+	// data[:whole] is the chunk, of which data[:end] is valid text. Unescaped values follow it.
+	data                 []byte
+	position, end, whole int
+	line                 int64
+	lineEnd              lineEnd
+	header               bool
+	// checked is set once the encoding of the whole chunk is; plain ASCII needs no check.
+	checked bool
 	// closed is set if the last line had no end, and was given one.
 	closed bool
 	// err is reported once the rows before it are taken, and atEnd once all rows are.
@@ -53,9 +57,9 @@ func NewDecoder(options Options, relation string, columns []types.Column, format
 	for i, column := range columns {
 		shape[i] = column.Type
 	}
-	d := &Decoder{options: options, relation: relation, columns: columns, format: format,
-		markersParse: strings.ContainsAny(options.Null+options.Default, "0123456789"),
-		batch:        types.NewBatch(shape...), single: types.NewBatch(shape...)}
+	d := &Decoder{options: options, relation: relation, columns: columns, format: format, filler: fillerFor(&options), bytewise: len(columns) == 0,
+		markersParse: strings.ContainsAny(options.Null+options.Default, "0123456789tf"),
+		batch:        types.NewBatch(shape...)}
 	if options.HasDefault {
 		d.defaults = make([][]bool, len(columns))
 	}
@@ -75,26 +79,20 @@ func (d *Decoder) Start(chunk *Chunk) {
 	if len(d.data) > 0 && (d.data[len(d.data)-1] != d.lineEnd.last() || d.options.endsInBackslash(d.data[:len(d.data)-1])) {
 		d.data, d.closed = slices.Grow(append(d.data, d.lineEnd.text()...), padding-2), true
 	}
-	d.end, d.atEnd = checkEncoding(d.data)
-	d.hasStrayBreaks = mayHaveStrayBreaks(d.data, d.lineEnd)
+	d.end, d.whole = len(d.data), len(d.data)
 }
 
 func (o *Options) endsInBackslash(data []byte) bool {
 	return o.Format == Text && (len(data)-len(bytes.TrimRight(data, `\`)))%2 == 1
 }
 
-// checkEncoding returns the length of the valid UTF-8 without NULs at the start of data, and what is wrong after it.
-func checkEncoding(data []byte) (int, error) {
-	if utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 {
-		return len(data), nil
+// checkEncoding ends the chunk's rows before its first byte that is not valid text.
+func (d *Decoder) checkEncoding() {
+	rest := types.Borrow(d.data[d.position:d.end])
+	if bad := types.InvalidOffset(rest); bad >= 0 {
+		d.end, d.atEnd = d.position+bad, types.CheckText(rest[bad:])
 	}
-	for at := 0; ; {
-		r, size := utf8.DecodeRune(data[at:])
-		if r == 0 || r == utf8.RuneError && size == 1 {
-			return at, types.CheckText(types.Borrow(data[at:min(len(data), at+utf8.UTFMax)]))
-		}
-		at += size
-	}
+	d.checked = true
 }
 
 // Next returns the chunk's next batch, or nil at its end. Its strings borrow the chunk.
@@ -124,18 +122,11 @@ func (d *Decoder) Next() (*types.Batch, error) {
 func (d *Decoder) Defaults() [][]bool { return d.defaults }
 
 func (d *Decoder) nextLines() {
-	for size := segmentBytes; ; size *= 2 {
-		end, limit := min(d.position+size, d.end), d.end
-		if d.findMarks(end); d.header {
-			limit = 1
+	if d.header || d.bytewise || !d.splitRegular() {
+		if !d.checked {
+			d.checkEncoding()
 		}
-		if d.header || !d.splitPlain(end) {
-			d.err = d.splitAny(limit, d.header)
-		}
-		if d.rows.count > 0 || d.err != nil {
-			break
-		}
-		if end == d.end {
+		if d.err = d.splitAny(); d.rows.count == 0 && d.err == nil {
 			d.failAtEnd()
 			return
 		}
@@ -154,12 +145,13 @@ func (d *Decoder) nextLines() {
 
 // failAtEnd reports a last row that never ends.
 func (d *Decoder) failAtEnd() {
-	d.rows.ends = append(d.rows.ends[:0], int32(d.end-int(types.BoolInt(d.closed))))
 	if d.atEnd != nil {
+		d.rows.ends = append(d.rows.ends[:0], int32(d.end))
 		d.err = d.locateField(d.atEnd, 0, -1, nil)
-	} else {
-		d.err = d.Locate(badFormat("unterminated CSV quoted field"), 0)
+		return
 	}
+	d.rows.ends = append(d.rows.ends[:0], int32(d.end-int(types.BoolInt(d.closed))))
+	d.err = d.Locate(badFormat("unterminated CSV quoted field"), 0)
 }
 
 func (d *Decoder) matchHeader() error {
@@ -214,12 +206,7 @@ func (d *Decoder) parseField(text string, row, c int) error {
 		v.SetNull(row)
 		d.defaults[c][row] = true
 	default:
-		single := d.single.Columns[c]
-		single.Reset()
-		if err := single.AppendText(text, d.format); err != nil {
-			return err
-		}
-		v.Set(row, single, 0)
+		return v.SetText(row, text, d.format)
 	}
 	return nil
 }

@@ -3,6 +3,6 @@
 //
 // A Splitter (splitter.go) cuts the client's bytes into chunks of whole rows,
 // which Decoders (decoder.go) turn into batches side by side. A decoder first
-// finds the fields of many rows (plain.go, quoted.go, binary.go), and then parses
+// finds the fields of many rows (regular.go, irregular.go, binary.go), and then parses
 // them a column at a time. An Encoder (encoder.go) writes rows out.
 package copyformat

@@ -1,54 +1,47 @@
+#include "go_asm.h"
 #include "textflag.h"
 
-// SIXTEEN leaves in out a bit for each of 16 bytes that equals X4, X5, X6 or X7.
-#define SIXTEEN(offset, out) \
-	MOVOU    offset(SI), X0 \
-	MOVO     X0, X1         \
-	MOVO     X0, X2         \
-	MOVO     X0, X3         \
-	PCMPEQB  X4, X0         \
-	PCMPEQB  X5, X1         \
-	PCMPEQB  X6, X2         \
-	PCMPEQB  X7, X3         \
-	POR      X1, X0         \
-	POR      X3, X2         \
-	POR      X2, X0         \
-	PMOVMSKB X0, out
+// FIND stores a bit for each byte of Y0 and Y1 that equals those of wanted.
+#define FIND(wanted, word) \
+	VPCMPEQB  wanted, Y0, Y2 \
+	VPCMPEQB  wanted, Y1, Y3 \
+	VPMOVMSKB Y2, AX         \
+	VPMOVMSKB Y3, BX         \
+	SHLQ      $32, BX        \
+	ORQ       BX, AX         \
+	MOVQ      AX, word(DI)
 
-// func mark(marks []uint64, data []byte, wanted [4]byte)
-TEXT ·mark(SB), NOSPLIT, $0-52
-	MOVQ marks_base+0(FP), DI
-	MOVQ marks_len+8(FP), CX
-	MOVQ data_base+24(FP), SI
-	LEAQ wanted+48(FP), AX
+TEXT ·classifyAVX2(SB), NOSPLIT, $0-57
+	MOVQ         blocks_base+0(FP), DI
+	MOVQ         blocks_len+8(FP), CX
+	MOVQ         data_base+24(FP), SI
+	LEAQ         wanted+48(FP), AX
+	VPBROADCASTB 0(AX), Y4
+	VPBROADCASTB 1(AX), Y5
+	VPBROADCASTB 2(AX), Y6
+	VPBROADCASTB 3(AX), Y7
 
-	// Spread each wanted byte over a register.
-	MOVSS     (AX), X0
-	PUNPCKLBW X0, X0
-	PUNPCKLWL X0, X0
-	PSHUFD    $0x00, X0, X4
-	PSHUFD    $0x55, X0, X5
-	PSHUFD    $0xaa, X0, X6
-	PSHUFD    $0xff, X0, X7
-	TESTQ     CX, CX
-	JZ        done
+	// Y8 keeps the least bytes seen. As signed numbers, the plain ones are those above zero.
+	VMOVDQU (SI), Y8
 
-block:
-	SIXTEEN(0, AX)
-	SIXTEEN(16, BX)
-	SIXTEEN(32, DX)
-	SIXTEEN(48, R8)
-	SHLQ $16, BX
-	SHLQ $32, DX
-	SHLQ $48, R8
-	ORQ  BX, AX
-	ORQ  R8, DX
-	ORQ  DX, AX
-	MOVQ AX, (DI)
-	ADDQ $64, SI
-	ADDQ $8, DI
-	DECQ CX
-	JNZ  block
+next:
+	VMOVDQU (SI), Y0
+	VMOVDQU 32(SI), Y1
+	FIND(Y4, block_delimiters)
+	FIND(Y5, block_quotes)
+	FIND(Y6, block_lineEnds)
+	FIND(Y7, block_otherBreaks)
+	VPMINSB Y0, Y1, Y0
+	VPMINSB Y0, Y8, Y8
+	ADDQ    $const_blockBytes, SI
+	ADDQ    $block__size, DI
+	DECQ    CX
+	JNZ     next
 
-done:
+	VPXOR     Y0, Y0, Y0
+	VPCMPGTB  Y0, Y8, Y8
+	VPMOVMSKB Y8, AX
+	CMPL      AX, $-1
+	SETEQ     plain+56(FP)
+	VZEROUPPER
 	RET

@@ -2,4 +2,6 @@
 
 package copyformat
 
-func mark(marks []uint64, data []byte, wanted [4]byte) { markPortable(marks, data, wanted) }
+func classify(blocks []block, data []byte, wanted [4]byte) (plain bool) {
+	return classifyPortable(blocks, data, wanted)
+}

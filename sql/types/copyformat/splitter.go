@@ -66,6 +66,7 @@ type Splitter struct {
 	// cutAt is the size at which to look for the end of a row. It starts at
 	// chunkBytes, and doubles while there is none.
 	cutAt, chunkBytes int
+	maxRowBytes       int
 	line              int64
 	lineEnd           lineEnd
 	started           bool
@@ -76,7 +77,7 @@ type Splitter struct {
 
 // NewSplitter returns a splitter for a COPY into the named relation.
 func NewSplitter(options Options, relation string) *Splitter {
-	return &Splitter{options: options, relation: relation, pending: chunks.Get().(*Chunk), cutAt: chunkBytes, chunkBytes: chunkBytes}
+	return &Splitter{options: options, relation: relation, pending: chunks.Get().(*Chunk), cutAt: chunkBytes, chunkBytes: chunkBytes, maxRowBytes: sql.MaxValueBytes}
 }
 
 // Write takes a first part of data, and returns the rest. Call Next before writing that.
@@ -111,11 +112,11 @@ func (s *Splitter) Next(final bool) (*Chunk, error) {
 	case err != nil:
 		return nil, s.locate(err, lines)
 	case end == 0 && !final && !s.ended:
-		if len(s.pending.data) > sql.MaxValueBytes {
-			return nil, s.locate(sql.Errorf(sql.ProgramLimitExceeded, "a row of COPY data is longer than %d MiB", sql.MaxValueBytes>>20).
+		if len(s.pending.data) > s.maxRowBytes {
+			return nil, s.locate(sql.Errorf(sql.ProgramLimitExceeded, "a row of COPY data is longer than %d MiB", s.maxRowBytes>>20).
 				WithHint("Look for a quote that is never closed."), 0)
 		}
-		s.cutAt = min(2*len(s.pending.data), sql.MaxValueBytes+1)
+		s.cutAt = min(2*len(s.pending.data), s.maxRowBytes+1)
 		return nil, nil
 	}
 	chunk := s.pending

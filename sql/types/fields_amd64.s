@@ -1,0 +1,184 @@
+#include "go_asm.h"
+#include "textflag.h"
+
+// Both kernels keep the next result in DI and the end of them in R8, the data in
+// SI, the next field's bounds in R9 and R10, and the step between bounds in R11.
+#define START_WALK \
+	MOVQ out_base+0(FP), DI       \
+	MOVQ out_len+8(FP), R8        \
+	LEAQ (DI)(R8*8), R8           \
+	MOVQ walk+24(FP), AX          \
+	MOVQ fieldWalk_data(AX), SI   \
+	MOVQ fieldWalk_before(AX), R9 \
+	MOVQ fieldWalk_after(AX), R10 \
+	MOVQ step+32(FP), R11
+
+// FIELD leaves the field's position in AX and its length in CX.
+#define FIELD \
+	MOVLQSX (R9), AX  \
+	MOVLQSX (R10), CX \
+	INCQ    AX        \
+	SUBQ    AX, CX
+
+// STORE writes AX as the result, and goes on to the next field if there is one.
+#define STORE(next) \
+	MOVQ AX, (DI) \
+	ADDQ $8, DI   \
+	ADDQ R11, R9  \
+	ADDQ R11, R10 \
+	CMPQ DI, R8   \
+	JB   next
+
+// SPREAD repeats a 32-bit constant over a register.
+#define SPREAD(value, register) \
+	MOVL         $value, AX \
+	VMOVD        AX, X0     \
+	VPBROADCASTD X0, register
+
+TEXT ·readPointedAVX2(SB), NOSPLIT, $0-48
+	START_WALK
+	MOVQ tables+40(FP), R12
+	SPREAD(0x30303030, X8)  // '0'
+	SPREAD(0x1e1e1e1e, X9)  // '.' ^ '0'
+	SPREAD(0x09090909, X10)
+	SPREAD(0x010a010a, X11) // 10, 1
+	SPREAD(0x00010064, X12) // 100, 1
+	SPREAD(0x00012710, X13) // 10000, 1
+
+field:
+	// BX is 1 for a minus sign, which is then skipped.
+	FIELD
+	XORL  BX, BX
+	CMPB  (SI)(AX*1), $'-'
+	SETEQ BX
+	ADDQ  BX, AX
+	SUBQ  BX, CX
+	LEAQ  -1(CX), DX
+	CMPQ  DX, $const_pointedBytes
+	JAE   miss
+
+	// Move the digits to the end of X0, and close up the first point.
+	VPXOR     (SI)(AX*1), X8, X0
+	VPSHUFB   numberConstants_align(R12)(CX*1), X0, X0
+	VPCMPEQB  X9, X0, X1
+	VPMOVMSKB X1, DX
+	ORL       $(1<<const_pointedBytes), DX
+	TZCNTL    DX, DX
+	LEAQ      (DX)(DX*1), AX
+	VPSHUFB   numberConstants_remove(R12)(AX*8), X0, X0
+
+	// Only digits may be left, and at least one.
+	VPSUBUSB X10, X0, X1
+	VPTEST   X1, X1
+	JNZ      miss
+	CMPL     DX, $const_pointedBytes
+	SBBL     $0, CX
+	JZ       miss
+
+	// Join them into two numbers of eight digits, and those into one.
+	VPMADDUBSW X11, X0, X0
+	VPMADDWD   X12, X0, X0
+	VPACKUSDW  X0, X0, X0
+	VPMADDWD   X13, X0, X0
+	VMOVQ      X0, CX
+	MOVL       CX, AX
+	SHRQ       $32, CX
+	IMUL3Q     $100000000, AX, AX
+	ADDQ       CX, AX
+
+	LEAQ (BX)(AX*2), AX
+	SHLQ $const_tailBits, AX
+	ADDQ $const_pointedBytes, AX
+	SUBQ DX, AX
+
+store:
+	STORE(field)
+	RET
+
+miss:
+	MOVQ $const_notPointed, AX
+	JMP  store
+
+// The lengths of a date, of one with minutes, and of one with seconds and up to six more digits.
+#define TIMESTAMP_LENGTHS (1<<10 | 1<<16 | 0xff<<19)
+
+TEXT ·readTimestampsAVX2(SB), NOSPLIT, $0-56
+	START_WALK
+	MOVQ    $0, missed+48(FP)
+	MOVQ    tables+40(FP), R12
+	VMOVDQU timestampConstants_pattern(R12), Y8
+	VMOVDQU timestampConstants_limits(R12), Y9
+	VMOVDQU timestampConstants_letterT(R12), Y10
+	VMOVDQU timestampConstants_gather(R12), Y11
+	VMOVDQU timestampConstants_weights(R12), Y12
+	SPREAD(0x010a010a, Y13) // 10, 1
+	LEAQ    ·monthStarts(SB), R13
+
+field:
+	FIELD
+	CMPQ CX, $32
+	JAE  miss
+	MOVL $TIMESTAMP_LENGTHS, DX
+	BTL  CX, DX
+	JNC  miss
+
+	// Check the shape, with zeros for the parts that are left out.
+	NEGQ     CX
+	VPXOR    (SI)(AX*1), Y8, Y0
+	VPAND    (timestampConstants_keep+32)(R12)(CX*1), Y0, Y0
+	VPCMPEQB Y10, Y0, Y1
+	VPANDN   Y0, Y1, Y0
+	VPSUBUSB Y9, Y0, Y1
+	VPTEST   Y1, Y1
+	JNZ      miss
+
+	VPSHUFB    Y11, Y0, Y0
+	VPMADDUBSW Y13, Y0, Y0
+	VPMADDWD   Y12, Y0, Y0
+
+	// Find the month in monthStarts, and leave the date in AX.
+	VMOVQ   X0, BX
+	MOVL    BX, AX
+	SHRQ    $32, BX
+	MOVBLZX BX, CX
+	SHRL    $8, BX
+	DECL    BX
+	CMPL    BX, $12
+	JAE     miss
+	SUBL    $const_firstCommonYear, AX
+	CMPL    AX, $const_commonYears
+	JAE     miss
+	LEAL    (AX)(AX*2), AX
+	LEAL    (BX)(AX*4), BX
+	MOVLQSX (R13)(BX*4), AX
+	MOVL    4(R13)(BX*4), DX
+	SUBL    AX, DX
+	DECL    CX
+	CMPL    CX, DX
+	JAE     miss
+	ADDQ    CX, AX
+
+	// Go from days to seconds, centiseconds and microseconds.
+	VPEXTRD      $2, X0, DX
+	CMPL         DX, $const_secondsPerDay
+	JAE          miss
+	IMUL3Q       $const_secondsPerDay, AX, AX
+	ADDQ         DX, AX
+	VEXTRACTI128 $1, Y0, X0
+	VMOVQ        X0, BX
+	MOVL         BX, CX
+	SHRQ         $32, BX
+	IMUL3Q       $100, AX, AX
+	ADDQ         CX, AX
+	IMUL3Q       $10000, AX, AX
+	ADDQ         BX, AX
+
+store:
+	STORE(field)
+	VZEROUPPER
+	RET
+
+miss:
+	INCQ missed+48(FP)
+	MOVQ $const_missedTime, AX
+	JMP  store

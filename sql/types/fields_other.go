@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package types
+
+func readPointed(out []pointed, walk fieldWalk, step int) { readPointedPortable(out, walk, step) }
+
+func readTimestamps(out []int64, _ fieldWalk, _ int) (missed int) { return missAll(out) }

@@ -1,0 +1,94 @@
+package types
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// fieldsOf lays texts out with digits around them, which no parser may mistake for theirs.
+func fieldsOf(texts []string) *Fields {
+	f := &Fields{Stride: 1, Len: len(texts)}
+	for i, text := range texts {
+		f.Before = append(f.Before, int32(len(f.Data)-1))
+		f.Data = append(f.Data, text...)
+		f.After = append(f.After, int32(len(f.Data)))
+		f.Data = append(f.Data, "5.-:"[i%4])
+	}
+	f.Data = slices.Grow(f.Data, FieldPadding)
+	return f
+}
+
+var columnTypes = []string{
+	"int2", "int4", "int8", "float4", "float8", "numeric", "numeric(6,2)", "bool", "uuid", "varchar(3)",
+	"date", "time", "time(1)", "timestamp", "timestamp(2)", "timestamptz",
+}
+
+// checkCommon checks that whatever SetCommon takes has the value that the general parser gives it.
+func checkCommon(t *testing.T, texts []string, f *Format) (taken int) {
+	fields := fieldsOf(texts)
+	walk, step := fields.walk()
+	portable := make([]pointed, len(texts))
+	if readPointedPortable(portable, walk, step); !slices.Equal(portable, fields.pointed()) {
+		t.Errorf("%q: the kernel reads %v, and its twin %v", texts, fields.numbers, portable)
+	}
+	for _, name := range columnTypes {
+		got := NewVector(typeNamed(t, name))
+		others := got.SetCommon(fields, f, nil)
+		for i, text := range texts {
+			if slices.Contains(others, int32(i)) {
+				continue
+			}
+			if taken++; got.Type.Class() == Ints {
+				text = " " + text // This is no usual spelling.
+			}
+			want := NewVector(got.Type)
+			if err := want.AppendText(text, f); err != nil || !slices.Equal(got.Encode(nil, i), want.Encode(nil, 0)) {
+				t.Errorf("%q as %s is taken for %s, but the parser gives %v, %v", text, name, got.Text(nil, i, f), want, err)
+			}
+		}
+	}
+	return taken
+}
+
+var usualSpellings = []string{
+	"0", "-0", "32767", "-2147483647", "9007199254740993", "9223372036854775807", "135.25", "-.5", "16777217.", "0.12345678901234",
+	"t", "false", "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", "23:59", "09:00:03.55", "2024-02-29", "2023-12-31 23:59", "2024-03-10 02:30:00",
+	"2027-01-04T09:00:03.123456", "1800-01-01 00:00:00.5Z", "2199-12-31 23:59:59-08", "2001-02-03 04:05:06.789+05:30",
+}
+
+func TestSetCommonTakesUsualSpellings(t *testing.T) {
+	for _, text := range usualSpellings {
+		if asText := int(BoolInt(len(text) <= 3)); checkCommon(t, []string{text}, nil) <= asText {
+			t.Errorf("no type takes %q", text)
+		}
+	}
+}
+
+func TestSetCommonAgreesWithAppendText(t *testing.T) {
+	const alphabet = "01234567890123456789-+.:/ TZe"
+	r, f := rand.New(rand.NewPCG(1, 2)), formatIn(t, "America/New_York")
+	for range 1000 {
+		texts := slices.Clone(usualSpellings)
+		for i, text := range texts {
+			for range 1 + r.IntN(2) {
+				at := r.IntN(len(text) + 1)
+				text = text[:at] + string(alphabet[r.IntN(len(alphabet))])[:min(r.IntN(4), 1)] + text[min(at+min(r.IntN(4), 1), len(text)):]
+			}
+			texts[i] = text[:len(text)-r.IntN(len(text)+1)*r.IntN(4)/3]
+		}
+		checkCommon(t, texts, f)
+	}
+}
+
+func FuzzSetCommon(f *testing.F) {
+	for _, text := range usualSpellings {
+		f.Add(text)
+	}
+	format := formatIn(f, "Europe/Berlin")
+	f.Fuzz(func(t *testing.T, text string) {
+		if CheckText(text) == nil {
+			checkCommon(t, []string{text, text, text, text}, format)
+		}
+	})
+}
