@@ -1,0 +1,188 @@
+//go:build peers
+
+package differential
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/weirdb/weir/tests/harness"
+)
+
+var (
+	firstSeed   = flag.Uint64("seed", 0, "the seed of the first case")
+	cases       = flag.Uint64("cases", 6000, "the number of cases")
+	maxFailures = flag.Int("failures", 10, "the number of differences that ends the run")
+	showErrors  = flag.Bool("errors", false, "log the cases that fail alike on both servers")
+)
+
+const seedsPerTables = 1000
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+func newGenerator(seed, stream uint64) *generator {
+	return &generator{Rand: rand.New(rand.NewPCG(seed, stream))}
+}
+
+// A run compares the two servers, and counts what it sees.
+type run struct {
+	*testing.T
+	weir, postgres *pgx.Conn
+	seed           uint64
+	// setup makes the present tables.
+	setup  []string
+	tables []table
+
+	counts      map[string]int
+	differences int
+}
+
+func TestAgainstPostgres(t *testing.T) {
+	r := &run{T: t, counts: map[string]int{}}
+	r.weir, r.postgres = harness.Connect(t, harness.Serve(t, harness.Config{}).URL()), harness.Connect(t, harness.Postgres(t))
+	harness.Run(t, r.postgres, "SET jit = off")
+	for r.seed = *firstSeed; r.seed < *firstSeed+*cases && r.differences < *maxFailures; r.seed++ {
+		if r.tables == nil || r.seed%seedsPerTables == 0 {
+			r.makeTables()
+		}
+		r.runCase()
+	}
+	t.Logf("seeds %d to %d: %d differences; %v", *firstSeed, r.seed-1, r.differences, r.counts)
+	if *cases == 1 {
+		t.Logf("the tables:\n%s;", strings.Join(r.setup, ";\n"))
+	}
+}
+
+func (r *run) makeTables() {
+	g := newGenerator(r.seed/seedsPerTables, 1)
+	zone := "SET TIME ZONE '" + g.oneOf("UTC", "America/New_York", "Asia/Kolkata") + "'"
+	r.setup, r.tables = append([]string{zone}, g.makeTables()...), g.tables
+	harness.Run(r, r.weir, strings.Join(r.setup, ";"))
+	harness.Run(r, r.postgres, strings.Join(r.setup, ";")+"; ANALYZE edges, t0, t1, t2, t3, t4, t5, t6")
+}
+
+func (r *run) runCase() {
+	g := newGenerator(r.seed, 0)
+	long := r.tables[len(r.tables)-1]
+	g.tables, g.reads = r.tables[:len(r.tables)-1], 1+g.IntN(4)
+	var topic string
+	var c comparison
+	switch choice := g.IntN(200); {
+	case choice < 110:
+		topic, c = "expressions", r.compareExpression(g)
+	case choice < 111:
+		g.reads = 1
+		from := g.aliased(long)
+		if g.percent(30) {
+			other := g.aliased(pick(g, g.tables))
+			from = combine(from, g.oneOf(" JOIN ", " LEFT JOIN ", " FULL JOIN "), other, fmt.Sprint(" ON ", from.columns[g.IntN(3)], " = ", other.columns[0]))
+		}
+		topic, c = "queries", r.compare(g.selectFrom(from, nil, scope{}))
+	case choice < 184:
+		topic, c = "queries", r.compare(g.query(g.kinds(1+g.IntN(3)), scope{}, true))
+	default:
+		t := pick(g, g.tables)
+		check := "SELECT * FROM " + t.name + g.maybe(" WHERE "+g.condition(scope{columns: t.columns, flat: true}))
+		topic, c = "changes", r.compare("BEGIN", g.change(t), check, "ROLLBACK")
+	}
+	r.counts[topic]++
+	if c.differs() {
+		r.differences++
+		r.Errorf("seed %d (%s):\n%s", r.seed, r.setup[0], c)
+	} else if c.postgres.failed {
+		r.counts[topic+" that fail on both"]++
+		if *showErrors {
+			r.Logf("seed %d fails on both: %s: %s", r.seed, c.postgres.lines[0], strings.Join(c.statements, "; "))
+		}
+	}
+}
+
+// compareExpression compares one expression, over constants or a few rows. The
+// package's documentation says why a difference makes it turn to the parts.
+func (r *run) compareExpression(g *generator) comparison {
+	g.wild = true
+	s := scope{flat: true}
+	low, count := g.IntN(edgeRows), pick(g, []int{0, 1, 1, 3, 8})
+	if count > 0 {
+		s.columns = edges.columns
+	}
+	over := func(text string, low, count int) comparison {
+		if count == 0 {
+			return r.compare("SELECT " + text)
+		}
+		return r.compare(fmt.Sprintf("SELECT %s FROM edges WHERE id BETWEEN %d AND %d ORDER BY id", text, low, low+count-1))
+	}
+	f := pick(g, forms)
+	k := (&builder{generator: g, bound: map[string]string{}}).kind(f.result)
+	text := g.fill(f, k, s, 1+g.IntN(4), nil).text
+	whole := over(text, low, count)
+	if !whole.differs() {
+		return whole
+	}
+	for _, part := range append(g.parts, text) {
+		c := over(part, low, count)
+		if c.differs() && c.weir.failed && c.postgres.failed {
+			for row := low; row < low+count; row++ {
+				if c = over(part, row, 1); c.differs() || c.postgres.failed {
+					break
+				}
+			}
+		}
+		if c.differs() {
+			return c
+		}
+		if c.postgres.failed {
+			r.counts["expressions cut to a part"]++
+			r.Logf("seed %d is cut to %s from\n%s", r.seed, part, whole)
+			return c
+		}
+	}
+	return whole
+}
+
+// An outcome is what one server made of some statements.
+type outcome struct {
+	lines  []string
+	failed bool
+}
+
+type comparison struct {
+	statements     []string
+	weir, postgres outcome
+}
+
+func (c comparison) differs() bool { return !slices.Equal(c.weir.lines, c.postgres.lines) }
+
+// String shows the outcomes from the first line that differs.
+func (c comparison) String() string {
+	same := 0
+	for same < min(len(c.weir.lines), len(c.postgres.lines)) && c.weir.lines[same] == c.postgres.lines[same] {
+		same++
+	}
+	show := func(o outcome) string {
+		return fmt.Sprintf("%d lines; from line %d: %.200q", len(o.lines), same+1, o.lines[same:min(same+3, len(o.lines))])
+	}
+	return fmt.Sprintf("%s;\nweir:       %s\nPostgreSQL: %s", strings.Join(c.statements, ";\n"), show(c.weir), show(c.postgres))
+}
+
+func (r *run) compare(statements ...string) comparison {
+	return comparison{statements, r.outcome(r.weir, statements), r.outcome(r.postgres, statements)}
+}
+
+func (r *run) outcome(conn *pgx.Conn, statements []string) (o outcome) {
+	for _, statement := range statements {
+		lines, err := harness.Outcome(r.Context(), conn.PgConn(), statement, "", false)
+		if err != nil {
+			r.Fatalf("seed %d: %s: %v", r.seed, statement, err)
+		}
+		o.lines = append(o.lines, lines...)
+		o.failed = o.failed || len(lines) == 1 && strings.HasPrefix(lines[0], "ERROR ")
+	}
+	return o
+}

@@ -1,0 +1,43 @@
+// Package differential runs generated SQL on weir and on a real PostgreSQL, and
+// compares rows, column names, column types, row counts and SQLSTATEs.
+//
+//	go test ./tests/differential -tags peers                              a quick slice
+//	go test ./tests/differential -tags peers -v -seed 5000 -cases 100000  a long run
+//	go test ./tests/differential -tags peers -seed 5123 -cases 1          one case, with its tables
+//
+// They need WEIR_TEST_POSTGRES. A seed decides a case, and each thousand seeds
+// share their tables. A case is an expression over edge values, a query, or a
+// change of a table. Expressions are built from the forms of testdata, and have
+// only the parentheses that precedence needs; now and then, not even those.
+//
+// # Restrictions
+//
+// A case must have one right outcome. So:
+//
+//   - SQL does not say which of two errors is raised, or whether an operand that
+//     cannot matter is evaluated. Where an expression's outcomes differ, its parts
+//     are compared, innermost first, and the case becomes the first part that
+//     fails. Where that part fails with two codes, its rows are compared one by one.
+//   - Queries and changes use only forms that cannot fail, over modest values,
+//     since a plan decides which rows an expression meets. Division is there only
+//     behind CASE or NULLIF. A change can break only its table's primary key.
+//   - ORDER BY at the top, LIMIT, DISTINCT ON, ordered aggregates, ROWS frames and
+//     the window functions that tell peers apart all get a total order, and such
+//     windows of one SELECT share it.
+//   - In queries, equal values print alike: numerics have one scale, intervals are
+//     whole days, and no float is -0. Values that do not (1.0 and 1.00) are compared,
+//     joined and counted, but never shown. Floats are quarters, so their sums are
+//     exact; averages and deviations of floats are rounded.
+//   - An aggregate reads only columns of its own query, a scalar subquery has at
+//     most one row, UPDATE .. FROM and ON CONFLICT meet a row at most once, and a
+//     key changes only to a value that no row has.
+//   - Nothing reads the clock or is random.
+//
+// These follow from differences that docs/sql.md and docs/functions.md state:
+//
+//   - Logarithms, powers and trigonometry of floats are compared as real, since
+//     their last digit varies with the C library.
+//   - Counts that decide the size of a value, as in repeat, are small.
+//   - A FULL JOIN has an equality, without which PostgreSQL refuses it.
+//   - What weir refuses by name, such as an array of two dimensions, is not generated.
+package differential
