@@ -74,16 +74,17 @@ func (b bids) file(format string) dataset {
 		name = "even-" + name
 	}
 	write := func(_ *lab, out *bufio.Writer) error {
+		var header, trailer string
 		if format == "binary" {
-			out.WriteString("PGCOPY\n\xff\r\n\x00" + "\x00\x00\x00\x00" + "\x00\x00\x00\x00")
-			defer out.WriteString("\xff\xff")
+			header, trailer = "PGCOPY\n\xff\r\n\x00"+"\x00\x00\x00\x00"+"\x00\x00\x00\x00", "\xff\xff"
 		}
+		// The writer keeps its first error for the last call.
+		_, _ = out.WriteString(header)
 		for row := range b.all() {
-			if _, err := out.Write(row.appendTo(out.AvailableBuffer(), format)); err != nil {
-				return err
-			}
+			_, _ = out.Write(row.appendTo(out.AvailableBuffer(), format))
 		}
-		return nil
+		_, err := out.WriteString(trailer)
+		return err
 	}
 	return dataset{name: name, rows: b.rows, format: format, structure: clickhouseBidColumns, write: write}
 }
