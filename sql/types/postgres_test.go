@@ -7,9 +7,11 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -17,7 +19,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
-var record = flag.Bool("record", false, "rewrite "+recordedPath+" from PostgreSQL")
+var record = flag.Bool("record", false, "rewrite the outcomes in testdata from PostgreSQL")
 
 // A postgres is a session with the PostgreSQL that WEIR_TEST_POSTGRES names.
 type postgres struct {
@@ -52,11 +54,15 @@ func (p *postgres) evaluate(expression string) string {
 	return valueOutcome(result.Rows[0][0], result.Rows[0][1])
 }
 
-func (p *postgres) outcome(in input) string {
-	if p.zone != in.zone {
-		p.zone = in.zone
-		p.evaluate("set_config('TimeZone', " + literal(in.zone) + ", false)")
+func (p *postgres) setZone(zone string) {
+	if p.zone != zone {
+		p.zone = zone
+		p.evaluate("set_config('TimeZone', " + literal(zone) + ", false)")
 	}
+}
+
+func (p *postgres) outcome(in input) string {
+	p.setZone(in.zone)
 	name := typeNamed(p.t, in.typeName).String()
 	return p.evaluate(literal(in.text) + "::" + name)
 }
@@ -154,8 +160,57 @@ func TestAgainstPostgres(t *testing.T) {
 			compare(randomInputs(r, zone), round < recordedRounds)
 		}
 	}
+	save(t, recordedPath, recorded)
+}
+
+func randomOperand(r *rand.Rand, k Kind) string {
+	rare := r.IntN(8) == 0
+	switch {
+	case k == Int4:
+		return compose(r, "9|-9|29")
+	case k == Interval && rare:
+		return compose(r, "infinity|-infinity|1999999999 days|-1999999999 mons|1 day|-1 mon")
+	case k == Interval:
+		return compose(r, "|99 mons |-9 years ", "|99 days |-99 days ", "0:00|99:59:59.999|-999:59")
+	case k == Timestamptz && rare:
+		return []string{"infinity", "-infinity", "2024-03-09 02:30", "2024-11-02 01:30"}[r.IntN(4)]
+	case k == Timestamptz:
+		return "20" + compose(r, "39") + "-" + []string{"01-31", "03-10", "11-01"}[r.IntN(3)] + compose(r, " 19:59:59.9")
+	case rare:
+		return compose(r, "0|0.00|NaN|inf|-inf")
+	default:
+		return randomNumber(r)
+	}
+}
+
+func TestArithmeticAgainstPostgres(t *testing.T) {
+	const rounds, recordedRounds = 1000, 25
+	p, r, f := connect(t), rand.New(rand.NewPCG(3, 4)), formatIn(t, arithmeticZone)
+	p.setZone(arithmeticZone)
+	all := operations(f)
+	var recorded []byte
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		for round := range rounds {
+			o := all[name]
+			left, right := randomOperand(r, o.left), randomOperand(r, o.right)
+			want := p.evaluate(fmt.Sprintf("%s FROM (SELECT %s::%s a, %s::%s b) operands", o.sql, literal(left), o.left, literal(right), o.right))
+			if !strings.HasPrefix(want, "ERROR") {
+				want = want[:strings.LastIndexByte(want, ' ')]
+			}
+			if got := o.outcome(left, right, f); got != want {
+				t.Errorf("%s %q %q: got %s, want %s", name, left, right, got, want)
+			}
+			if round < recordedRounds {
+				recorded = fmt.Appendf(recorded, arithmeticLine, name, left, right, want)
+			}
+		}
+	}
+	save(t, arithmeticPath, recorded)
+}
+
+func save(t *testing.T, path string, recorded []byte) {
 	if *record {
-		if err := os.WriteFile(recordedPath, recorded, 0o644); err != nil {
+		if err := os.WriteFile(path, recorded, 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -16,8 +16,9 @@ const (
 )
 
 var (
-	errAfterTrailer = badFormat("received copy data after EOF marker")
-	errCutShort     = badFormat("unexpected EOF in COPY data")
+	errAfterTrailer   = badFormat("received copy data after EOF marker")
+	errNoHeaderLength = badFormat("invalid COPY file header (missing length)")
+	errCutShort       = badFormat("unexpected EOF in COPY data")
 )
 
 func badFormat(format string, args ...any) *sql.Error {
@@ -29,18 +30,26 @@ func headerLength(data []byte) (int, error) {
 	if !bytes.HasPrefix(data, []byte(binarySignature)) {
 		return 0, badFormat("COPY file signature not recognized")
 	}
+	if len(data) < binaryHeader-4 {
+		return 0, badFormat("invalid COPY file header (missing flags)")
+	}
 	if len(data) < binaryHeader {
-		return 0, badFormat("invalid COPY file header (missing flags or length)")
+		return 0, errNoHeaderLength
 	}
 	flags, extension := binary.BigEndian.Uint32(data[binaryHeader-8:]), int32(binary.BigEndian.Uint32(data[binaryHeader-4:]))
 	switch {
+	case flags>>16&1 != 0:
+		return 0, badFormat("invalid COPY file header (WITH OIDS)")
 	case flags>>16 != 0:
 		return 0, badFormat("unrecognized critical flags in COPY file header")
 	case extension < 0:
-		return 0, badFormat("invalid COPY file header (missing length)")
+		return 0, errNoHeaderLength
 	}
 	return binaryHeader + int(extension), nil
 }
+
+// inFileHeader is the count of rows before a fault that belongs to no row.
+const inFileHeader = -1
 
 // cutBinary is cutLines for the binary format. The trailer is optional, since pgx sends none.
 func (s *Splitter) cutBinary(final bool) (end int, rows int64, err error) {
@@ -49,8 +58,11 @@ func (s *Splitter) cutBinary(final bool) (end int, rows int64, err error) {
 		if end, err = headerLength(data); err == nil && end > len(data) && final {
 			err = badFormat("invalid COPY file header (wrong length)")
 		}
-		if err != nil || end > len(data) {
-			return 0, 0, err
+		if err != nil {
+			return 0, inFileHeader, err
+		}
+		if end > len(data) {
+			return 0, 0, nil
 		}
 	}
 	for ; end+2 <= len(data); rows++ {

@@ -30,6 +30,7 @@ var multibyteCharsets = strings.Fields("big5 euccn eucjp eucjis2004 euckr euctw 
 
 func (p *optionParser) setEncoding(option *ast.Option) error {
 	name := strings.NewReplacer("-", "", "_", "", " ", "", "windows", "win").Replace(strings.ToLower(option.Value))
+	p.charsetName = strings.ToUpper(name)
 	var known bool
 	switch p.charset, known = charsets[name]; {
 	case slices.Contains(multibyteCharsets, name), p.charset != nil && p.Format == Binary:
@@ -41,11 +42,14 @@ func (p *optionParser) setEncoding(option *ast.Option) error {
 }
 
 // appendDecoded appends data as UTF-8.
-func appendDecoded(dst, data []byte, charset *charmap.Charmap) ([]byte, error) {
+func (o *Options) appendDecoded(dst, data []byte) ([]byte, error) {
 	for _, c := range data {
-		r := charset.DecodeByte(c)
+		r := o.charset.DecodeByte(c)
+		if r == utf8.RuneError && c < 0xa0 && strings.HasPrefix(o.charset.String(), "ISO") {
+			r = rune(c) // The tables leave out the control characters that all ISO 8859 encodings share.
+		}
 		if r == utf8.RuneError {
-			return dst, sql.Errorf(sql.UntranslatableCharacter, `character with byte sequence 0x%02x in encoding "%s" has no equivalent in encoding "UTF8"`, c, charset)
+			return dst, sql.Errorf(sql.UntranslatableCharacter, `character with byte sequence 0x%02x in encoding "%s" has no equivalent in encoding "UTF8"`, c, o.charsetName)
 		}
 		dst = utf8.AppendRune(dst, r)
 	}
@@ -62,7 +66,7 @@ func (o *Options) Transcode(data []byte) ([]byte, error) {
 		r, size := utf8.DecodeRune(data)
 		c, ok := o.charset.EncodeRune(r)
 		if !ok {
-			return nil, sql.Errorf(sql.UntranslatableCharacter, `character with byte sequence %s in encoding "UTF8" has no equivalent in encoding "%s"`, hexBytes(data[:size]), o.charset)
+			return nil, sql.Errorf(sql.UntranslatableCharacter, `character with byte sequence %s in encoding "UTF8" has no equivalent in encoding "%s"`, hexBytes(data[:size]), o.charsetName)
 		}
 		out, data = append(out, c), data[size:]
 	}

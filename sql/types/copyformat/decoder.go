@@ -76,7 +76,7 @@ func (d *Decoder) Start(chunk *Chunk) {
 		}
 		return
 	}
-	if len(d.data) > 0 && (d.data[len(d.data)-1] != d.lineEnd.last() || d.options.endsInBackslash(d.data[:len(d.data)-1])) {
+	if n := len(d.data); n == 0 && d.header || n > 0 && (d.data[n-1] != d.lineEnd.last() || d.options.endsInBackslash(d.data[:n-1])) {
 		d.data, d.closed = slices.Grow(append(d.data, d.lineEnd.text()...), padding-2), true
 	}
 	d.end, d.whole = len(d.data), len(d.data)
@@ -90,7 +90,10 @@ func (o *Options) endsInBackslash(data []byte) bool {
 func (d *Decoder) checkEncoding() {
 	rest := types.Borrow(d.data[d.position:d.end])
 	if bad := types.InvalidOffset(rest); bad >= 0 {
-		d.end, d.atEnd = d.position+bad, types.CheckText(rest[bad:])
+		if d.end = d.position + bad; d.closed {
+			rest = strings.TrimSuffix(rest, d.lineEnd.text())
+		}
+		d.atEnd = types.CheckText(rest[bad:])
 	}
 	d.checked = true
 }
@@ -189,24 +192,32 @@ func (d *Decoder) parseColumn(c int) {
 	}
 	for _, row := range d.others {
 		text := fields.Text(int(row))
-		if err := d.parseField(text, int(row), c); err != nil {
+		if meaning := d.meaning(text, int(row), c); meaning != aValue {
+			if v.SetNull(int(row)); meaning == aDefault {
+				d.defaults[c][row] = true
+			}
+		} else if err := v.SetText(int(row), text, d.format); err != nil {
 			d.batch.Len, d.err = int(row), d.locateField(err, int(row), c, &text)
 			return
 		}
 	}
 }
 
-func (d *Decoder) parseField(text string, row, c int) error {
-	o, v := &d.options, d.batch.Columns[c]
-	literal := flagged(d.rows.literal, row*len(d.columns)+c)
+// What the text of a field stands for.
+const (
+	aValue = iota
+	aNull
+	aDefault
+)
+
+func (d *Decoder) meaning(text string, row, c int) int {
+	o, literal := &d.options, flagged(d.rows.literal, row*len(d.columns)+c)
 	switch {
 	case text == o.Null && (literal && flagged(o.forceNull, c) || !literal && !flagged(o.forceNotNull, c)):
-		v.SetNull(row)
+		return aNull
 	case o.HasDefault && text == o.Default && !literal:
-		v.SetNull(row)
-		d.defaults[c][row] = true
+		return aDefault
 	default:
-		return v.SetText(row, text, d.format)
+		return aValue
 	}
-	return nil
 }

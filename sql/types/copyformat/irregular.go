@@ -15,13 +15,16 @@ func (d *Decoder) splitAny() error {
 	defer func() { d.spare = *s }()
 	for limit := min(d.position+segmentBytes, d.end); d.position < limit && (s.count == 0 || !d.header); {
 		first := len(s.before)
-		end, stray := d.splitRow()
+		end, fault := d.splitRow()
 		if end < 0 {
 			d.escapeErr = nil
 			return nil
 		}
 		s.ends = append(s.ends, int32(end))
-		if err := d.checkRow(len(s.before)-first, end, stray); err != nil {
+		if fault != nil {
+			return d.locateField(fault, s.count, -1, nil)
+		}
+		if err := d.checkRow(len(s.before)-first, end); err != nil {
 			return err
 		}
 		s.count, d.position = s.count+1, end+1
@@ -37,13 +40,15 @@ func (d *Decoder) newRows() *rowSet {
 }
 
 // splitRow adds the fields of the row at d.position, and returns where it ends,
-// or -1 if the data ends first. It stops early at a stray line break, which is
-// one of another kind than the first line's.
-func (d *Decoder) splitRow() (end int, stray bool) {
+// or -1 if the data ends first. It stops early at a misplaced end-of-copy marker,
+// or at a line break of another kind than the first line's.
+func (d *Decoder) splitRow() (end int, fault error) {
 	o, data := &d.options, d.data[:d.end]
 	start, special, quoted := d.position, false, false
 	for at := start; at < len(data); at++ {
 		switch c := data[at]; {
+		case c == '\\' && o.Format == Text && at+1 < len(data) && data[at+1] == '.':
+			return at, d.misplacedMarker(types.Borrow(data[at+2:]))
 		case c == o.Escape && at+1 < len(data) && (o.Format == Text || quoted && (data[at+1] == o.Quote || data[at+1] == o.Escape)):
 			// A backslash at the very end does not escape the line end that Start added.
 			if special = true; !d.closed || at+1+len(d.lineEnd.text()) < d.whole {
@@ -58,13 +63,13 @@ func (d *Decoder) splitRow() (end int, stray bool) {
 		case c == '\r' || c == '\n':
 			lineEnd := d.lineEnd.text()
 			if !strings.HasPrefix(types.Borrow(data[at:]), lineEnd) {
-				return at, true
+				return at, d.strayBreak(c)
 			}
 			d.addField(start, at, special)
-			return at + len(lineEnd) - 1, false
+			return at + len(lineEnd) - 1, nil
 		}
 	}
-	return -1, false
+	return -1, nil
 }
 
 func (d *Decoder) withoutReturn(start, end int) int {
@@ -159,13 +164,9 @@ func numericEscape(text []byte, base, most int) (value byte, digits int) {
 }
 
 // checkRow checks the row that has just been split. A header may have any number of fields.
-func (d *Decoder) checkRow(fields, end int, stray bool) error {
+func (d *Decoder) checkRow(fields, end int) error {
 	s := &d.rows
 	switch {
-	case stray:
-		return d.locateField(d.strayBreak(d.data[end]), s.count, -1, nil)
-	case d.escapeErr == errMarkerInLine: //nolint:errorlint // It is never wrapped.
-		return d.locateField(d.escapeErr, s.count, -1, nil)
 	case d.escapeErr != nil && (!d.header || d.options.MatchHeader):
 		return d.Locate(d.escapeErr, s.count)
 	case d.header, fields == len(d.columns), len(d.columns) == 0 && d.withoutReturn(d.position, end) == d.position:
@@ -174,8 +175,31 @@ func (d *Decoder) checkRow(fields, end int, stray bool) error {
 	case fields > len(d.columns):
 		return d.Locate(badFormat("extra data after last expected column"), s.count)
 	default:
-		return d.Locate(badFormat(`missing data for column "%s"`, d.columns[fields].Name), s.count)
+		return d.shortRow(fields)
 	}
+}
+
+// shortRow reports a row with too few fields. A bad value among them comes
+// first, as in PostgreSQL: it shows what a file with another delimiter holds.
+func (d *Decoder) shortRow(fields int) error {
+	row := d.rows.count
+	for c := range fields {
+		text := d.column(c, row+1).Text(row)
+		if d.meaning(text, row, c) != aValue {
+			continue
+		}
+		if err := types.NewVector(d.columns[c].Type).AppendText(text, d.format); err != nil {
+			return d.locateField(err, row, c, &text)
+		}
+	}
+	return d.Locate(badFormat(`missing data for column "%s"`, d.columns[fields].Name), row)
+}
+
+func (d *Decoder) misplacedMarker(rest string) error {
+	if rest != "" && (rest[0] == '\r' || rest[0] == '\n') && !strings.HasPrefix(rest, d.lineEnd.text()) {
+		return badFormat("end-of-copy marker does not match previous newline style")
+	}
+	return errMarkerInLine
 }
 
 func (d *Decoder) strayBreak(stray byte) error {

@@ -36,7 +36,8 @@ type Options struct {
 	// These are empty, or have one flag for each column.
 	forceQuote, forceNotNull, forceNull []bool
 	// charset is nil for UTF-8.
-	charset *charmap.Charmap
+	charset     *charmap.Charmap
+	charsetName string
 }
 
 // Defaults returns a format's options when none is given.
@@ -123,13 +124,21 @@ func formatOf(list []ast.Option) (Format, error) {
 
 func (p *optionParser) apply(option *ast.Option) error {
 	rule, known := optionRules[option.Name]
-	switch name := strings.ToUpper(option.Name); {
+	name := strings.ToUpper(option.Name)
+	switch {
 	case !known:
 		return sql.Errorf(sql.SyntaxError, `option "%s" not recognized`, option.Name).At(int(option.Pos))
 	case rule.notBinary && p.Format == Binary:
 		return sql.Errorf(sql.SyntaxError, "cannot specify %s in BINARY mode", name)
 	case rule.csvOnly && p.Format != CSV:
 		return sql.Errorf(sql.FeatureNotSupported, "COPY %s requires CSV mode", name)
+	}
+	if err := rule.apply(p, option); err != nil {
+		return err
+	}
+	on, _ := truth(option)
+	switch {
+	case name == "FREEZE" && !on:
 	case rule.toOnly && p.from:
 		return sql.Errorf(sql.FeatureNotSupported, "COPY %s cannot be used with COPY FROM", name)
 	case rule.fromOnly && !p.from && name == "DEFAULT":
@@ -137,7 +146,7 @@ func (p *optionParser) apply(option *ast.Option) error {
 	case rule.fromOnly && !p.from:
 		return invalid("COPY %s cannot be used with COPY TO", name)
 	}
-	return rule.apply(p, option)
+	return nil
 }
 
 func needValue(option *ast.Option) error {
@@ -179,11 +188,17 @@ func oneOf(option *ast.Option, values ...string) error {
 	return cmp.Or(needValue(option), error(invalid(`COPY %s "%s" not recognized`, strings.ToUpper(option.Name), option.Value).At(int(option.Pos))))
 }
 
-func onError(_ *optionParser, option *ast.Option) error {
-	if strings.EqualFold(option.Value, "ignore") {
+func onError(p *optionParser, option *ast.Option) error {
+	switch {
+	case !p.from:
+		return nil // It is refused whatever its value.
+	case !strings.EqualFold(option.Value, "ignore"):
+		return oneOf(option, "stop")
+	case p.Format == Binary:
+		return sql.Errorf(sql.SyntaxError, "only ON_ERROR STOP is allowed in BINARY mode")
+	default:
 		return sql.Unsupported("COPY ON_ERROR ignore").At(int(option.Pos))
 	}
-	return oneOf(option, "stop")
 }
 
 func (p *optionParser) setDefault(option *ast.Option) error {
@@ -215,6 +230,9 @@ func (p *optionParser) flag(into *[]bool, option *ast.Option) error {
 		i := slices.IndexFunc(p.columns, func(column types.Column) bool { return column.Name == name })
 		if i < 0 {
 			return sql.Errorf(sql.InvalidColumnReference, `%s column "%s" not referenced by COPY`, strings.ToUpper(option.Name), name)
+		}
+		if (*into)[i] {
+			return sql.Errorf(sql.DuplicateColumn, `column "%s" specified more than once`, name)
 		}
 		(*into)[i] = true
 	}

@@ -88,7 +88,7 @@ func (s *Splitter) Write(data []byte) (rest []byte) {
 	case s.ended && n > 0:
 		s.err = errAfterTrailer
 	case s.options.charset != nil:
-		s.pending.data, s.err = appendDecoded(s.pending.data, data[:n], s.options.charset)
+		s.pending.data, s.err = s.options.appendDecoded(s.pending.data, data[:n])
 	default:
 		s.pending.data = append(s.pending.data, data[:n]...)
 	}
@@ -131,6 +131,9 @@ func (s *Splitter) Next(final bool) (*Chunk, error) {
 }
 
 func (s *Splitter) locate(err error, linesBefore int64) error {
+	if linesBefore == inFileHeader {
+		return err
+	}
 	return within(err, fmt.Sprintf("COPY %s, line %d", s.relation, s.line+linesBefore+1))
 }
 
