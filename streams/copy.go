@@ -6,6 +6,7 @@ import (
 	"github.com/weirdb/weir/sql/plan"
 	"github.com/weirdb/weir/sql/types"
 	"github.com/weirdb/weir/sql/types/copyformat"
+	"github.com/weirdb/weir/views"
 )
 
 // A Copy is one COPY FROM. The client's bytes are cut into chunks of whole
@@ -27,15 +28,17 @@ type copySource struct {
 	target  *plan.Target
 	options copyformat.Options
 	env     *expr.Env
+	// state is what the views of a stream join its rows to.
+	state *views.State
 }
 
 // An inserter takes a batch. With an error it returns the row at fault, or -1.
 type inserter func(rows *types.Batch) (int, error)
 
 // CopyToStream starts a COPY into a stream.
-func CopyToStream(writer *Writer, target *plan.Target, options copyformat.Options, env *expr.Env) *Copy {
-	c := newCopy(copySource{target, options, env})
-	c.insert = func(rows *types.Batch) (int, error) { return -1, writer.Insert(rows) }
+func CopyToStream(writer *Writer, state *views.State, target *plan.Target, options copyformat.Options, env *expr.Env) *Copy {
+	c := newCopy(copySource{target, options, env, state})
+	c.insert = func(rows *types.Batch) (int, error) { return -1, writer.Insert(rows, state) }
 	// A default such as nextval shows the order of the rows.
 	if !target.Volatile && !options.HasDefault {
 		c.stream = writer
@@ -45,7 +48,7 @@ func CopyToStream(writer *Writer, target *plan.Target, options copyformat.Option
 
 // CopyToTable starts a COPY into a table.
 func CopyToTable(writer exec.Writer, target *plan.Target, options copyformat.Options, env *expr.Env) *Copy {
-	c := newCopy(copySource{target, options, env})
+	c := newCopy(copySource{target, options, env, nil})
 	c.insert = func(rows *types.Batch) (int, error) { return c.reader.builder.Insert(writer, rows) }
 	return c
 }

@@ -4,12 +4,11 @@ import (
 	"slices"
 
 	"github.com/weirdb/weir/export"
-	"github.com/weirdb/weir/sql/aggregate"
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/views"
 )
 
-// Inserts is what one transaction has put into streams. It is reused after Reset.
+// Inserts is what one transaction has put into streams, and done to views. It is reused after Reset.
 type Inserts struct {
 	manager *export.Manager
 	// writers are in order of creation. Those from the last savepoint on take new rows.
@@ -36,13 +35,10 @@ type Count struct {
 	Rows   int64
 }
 
-// Frozen holds a transaction's deltas as they were at one moment, oldest first, by storage id.
-type Frozen map[catalog.ID][]*aggregate.Table
-
 // NewInserts returns an empty Inserts whose exported rows go to manager.
 func NewInserts(manager *export.Manager) Inserts { return Inserts{manager: manager} }
 
-// IsEmpty reports whether no stream has been written to.
+// IsEmpty reports whether nothing has been written.
 func (in *Inserts) IsEmpty() bool { return len(in.writers) == 0 }
 
 // open returns the position of the first writer since the last savepoint.
@@ -53,18 +49,60 @@ func (in *Inserts) open() int {
 	return in.savepoints[len(in.savepoints)-1].writers
 }
 
-func writerOf(writers []*Writer, stream *Stream) *Writer {
-	for _, w := range writers {
-		if w.stream == stream {
+// lastLike returns the last of writers that takes the same rows as one for
+// stream, or if that is nil for view. Rows may not join those before an edit.
+func lastLike(writers []*Writer, stream *Stream, view *views.View) *Writer {
+	for _, w := range slices.Backward(writers) {
+		switch {
+		case w.isEdit():
+			return nil
+		case w.stream == stream && (stream != nil || w.deltas[0].View == view):
 			return w
 		}
 	}
 	return nil
 }
 
+func (w *Writer) isEdit() bool { return w.stream == nil && w.deltas[0].Replaces }
+
+func (w *Writer) firstView() *views.View {
+	if len(w.deltas) == 0 {
+		return nil
+	}
+	return w.deltas[0].View
+}
+
+func (in *Inserts) addWriter(stream *Stream, list ...*views.View) (w *Writer) {
+	if last := len(in.spare) - 1; last >= 0 {
+		w, in.spare = in.spare[last], in.spare[:last]
+	} else {
+		w = new(Writer)
+	}
+	w.stream = stream
+	for _, view := range list {
+		w.deltas = append(w.deltas, view.NewDelta())
+	}
+	in.writers = append(in.writers, w)
+	return w
+}
+
+// Delta returns the one delta, until the next savepoint, of a view that follows
+// tables. A change to several of them is consistent only as a whole.
+func (in *Inserts) Delta(view *views.View) *views.Delta {
+	if w := lastLike(in.writers[in.open():], nil, view); w != nil {
+		return w.deltas[0]
+	}
+	return in.addWriter(nil, view).deltas[0]
+}
+
+// Edit starts an UPDATE or a DELETE on a view. It comes after the rows so far, and before all later ones.
+func (in *Inserts) Edit(view *views.View) *views.Editor {
+	return in.addWriter(nil, view).deltas[0].Edit()
+}
+
 // Writer returns the writer of a stream, which serves until the next savepoint.
 func (in *Inserts) Writer(stream *Stream) (*Writer, error) {
-	w := writerOf(in.writers[in.open():], stream)
+	w := lastLike(in.writers[in.open():], stream, nil)
 	if w != nil {
 		return w, nil
 	}
@@ -72,16 +110,8 @@ func (in *Inserts) Writer(stream *Stream) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if last := len(in.spare) - 1; last >= 0 {
-		w, in.spare = in.spare[last], in.spare[:last]
-	} else {
-		w = new(Writer)
-	}
-	w.stream, w.exported = stream, rows
-	for _, view := range stream.Views {
-		w.deltas = append(w.deltas, view.NewDelta())
-	}
-	in.writers = append(in.writers, w)
+	w = in.addWriter(stream, stream.Views...)
+	w.exported = rows
 	return w, nil
 }
 
@@ -142,7 +172,7 @@ func (in *Inserts) Release(number int) {
 	kept := in.savepoints[number].writers
 	in.savepoints = in.savepoints[:number]
 	for _, later := range in.writers[kept:] {
-		if earlier := writerOf(in.writers[in.open():kept], later.stream); earlier != nil {
+		if earlier := lastLike(in.writers[in.open():kept], later.stream, later.firstView()); earlier != nil && !later.isEdit() {
 			earlier.absorb(later)
 		} else {
 			in.writers[kept] = later
@@ -153,11 +183,11 @@ func (in *Inserts) Release(number int) {
 }
 
 // Freeze returns the deltas so far, for a statement that reads views.
-func (in *Inserts) Freeze() Frozen {
+func (in *Inserts) Freeze() views.Layers {
 	if in.IsEmpty() {
 		return nil
 	}
-	frozen := Frozen{}
+	frozen := views.Layers{}
 	for _, w := range in.writers {
 		for _, delta := range w.deltas {
 			id := delta.View.Relation.Storage
@@ -178,7 +208,7 @@ func (in *Inserts) Finish(deltas []*views.Delta, counts []Count) ([]*views.Delta
 			counts = append(counts, Count{w.stream.Relation.ID, w.rows})
 		}
 		for _, delta := range w.deltas {
-			if !delta.IsEmpty() {
+			if !delta.IsEmpty() || delta.Unmatched > 0 {
 				deltas = append(deltas, delta)
 			}
 		}

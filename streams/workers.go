@@ -34,6 +34,8 @@ type workerPool struct {
 
 type worker struct {
 	reader *chunkReader
+	state  *views.State
+	feed   feed
 	// deltas has one for each view whose rows may come in any order, and nil for the others.
 	deltas []*views.Delta
 }
@@ -60,7 +62,7 @@ func startWorkers(source copySource, writer *Writer) *workerPool {
 	}
 	queue := p.queue
 	for range count {
-		w := &worker{reader: source.newReader(), deltas: make([]*views.Delta, len(writer.deltas))}
+		w := &worker{reader: source.newReader(), state: source.state, deltas: make([]*views.Delta, len(writer.deltas))}
 		for i, view := range writer.stream.Views {
 			if !view.Layout.NeedsOrder() {
 				w.deltas[i] = view.NewDelta()
@@ -85,6 +87,7 @@ func (w *worker) run(j *job, writer *Writer) {
 	}()
 	j.encoded, j.batches = j.encoded[:0], j.batches[:0]
 	j.rows, j.err = w.reader.read(j.chunk, func(rows *types.Batch) (int, error) {
+		change := w.feed.of(writer.stream, rows, w.state)
 		for i, delta := range w.deltas {
 			if delta == nil {
 				if j.deltas[i] == nil {
@@ -92,7 +95,7 @@ func (w *worker) run(j *job, writer *Writer) {
 				}
 				delta = j.deltas[i]
 			}
-			if err := delta.Fold(rows); err != nil {
+			if err := delta.Follow(change); err != nil {
 				return -1, err
 			}
 		}

@@ -13,23 +13,41 @@ type Stream struct {
 	// Route is where its rows are exported, if it has a target.
 	Route export.Route
 	Views []*views.View
+	// Joins is set if one of them reads other relations as it folds a row.
+	Joins bool
 }
 
 // A Writer takes the rows that a transaction inserts into one stream between two savepoints.
 type Writer struct {
+	// stream is nil if the writer holds the one delta of a view that follows tables, or of an edit.
 	stream *Stream
 	// deltas has one delta for each of the stream's views.
 	deltas []*views.Delta
 	// exported is nil if the stream has no target.
 	exported *export.Rows
 	rows     int64
+	feed     feed
+}
+
+// A feed hands a stream's rows to deltas, on one goroutine.
+type feed struct {
+	change views.Change
+	rows   [1]views.Rows
+}
+
+// of returns the change that rows make. Joins read state.
+func (f *feed) of(stream *Stream, rows *types.Batch, state *views.State) *views.Change {
+	f.rows[0] = views.Rows{Relation: stream.Relation.ID, Batch: rows}
+	f.change = views.Change{Before: state, After: state, Rows: f.rows[:]}
+	return &f.change
 }
 
 // Insert adds rows that have all of the stream's columns. After an error the
 // transaction must roll back, at least to its last savepoint.
-func (w *Writer) Insert(rows *types.Batch) error {
+func (w *Writer) Insert(rows *types.Batch, state *views.State) error {
+	change := w.feed.of(w.stream, rows, state)
 	for _, delta := range w.deltas {
-		if err := delta.Fold(rows); err != nil {
+		if err := delta.Follow(change); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package views
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/weirdb/weir/sql/aggregate"
 	"github.com/weirdb/weir/storage"
@@ -31,19 +32,27 @@ func (s *Store) Checkpoint() *Checkpoint {
 // Write puts the groups in batch as aggregate rows, and calls flush to commit
 // each part; it stops if that returns false. Every row is stamped with the
 // commit, so a crash may stop it at any point too.
-func (c *Checkpoint) Write(batch *storage.Batch, commit uint64, flush func() bool) error {
-	var keys keyList
-	if err := keys.addGroups(c.view, c.groups, c.changed.list()); err != nil {
-		return err
-	}
-	keys.sort()
+func (c *Checkpoint) Write(batch *storage.Batch, commit uint64, flush func() bool) {
+	keys := c.view.sortedKeys(c.groups, c.changed.list())
 	value := binary.LittleEndian.AppendUint64(nil, commit)
 	for _, item := range keys.items {
 		value = c.groups.Encode(value[:stampBytes], item.group, item.group+1)
 		if batch.Set(keys.key(item), value); batch.Size() >= checkpointBatchBytes && !flush() {
-			return nil
+			return
 		}
 	}
 	flush()
-	return nil
+}
+
+// DeleteEmpty deletes the rows of groups that have none left. It must wait until
+// the checkpoint is finished, since replay needs their stamps until then.
+func (c *Checkpoint) DeleteEmpty(batch *storage.Batch) {
+	empty := slices.DeleteFunc(c.changed.list(), func(group int32) bool { return !c.groups.IsEmpty(group) })
+	keys := c.view.sortedKeys(c.groups, empty)
+	for _, item := range keys.items {
+		if batch.Delete(keys.key(item)); batch.Size() >= checkpointBatchBytes {
+			batch.Commit(false)
+		}
+	}
+	batch.Commit(false)
 }

@@ -13,17 +13,37 @@ import (
 // maxPooledBytes keeps one bulk load from holding its memory for later small commits.
 const maxPooledBytes = 8 << 20
 
-// A Delta is what one transaction adds to a view's groups. Whatever can fail
-// for a row fails in Fold, so merging a delta cannot.
+// A Layer is states that merge into a view's groups or, if Replaces is set, take their place.
+type Layer struct {
+	Groups   *aggregate.Table
+	Replaces bool
+}
+
+// Layers has the layers of some views, oldest first, by storage id.
+type Layers map[catalog.ID][]Layer
+
+// A Delta is what one transaction does to a view's groups. Whatever can fail
+// for a row fails as it is folded, so merging a delta cannot.
 type Delta struct {
 	View *View
+	Layer
+	// Unmatched counts the stream rows that an inner join has dropped.
+	Unmatched int64
 
-	groups   *aggregate.Table
-	selector *aggregate.Selector
-	folder   *aggregate.Folder
-	encoded  []byte
+	folding *folding
+	encoded []byte
 	// frozen is set once a statement may be reading the groups, which then cannot be recycled.
 	frozen bool
+}
+
+// folding is the means to compute a delta.
+type folding struct {
+	input  flow
+	joins  []*joinFlow
+	folder *aggregate.Folder
+	// removed has the rows that leave, until they are negated.
+	removed *aggregate.Table
+	fold    sink
 }
 
 // NewDelta returns an empty delta, which the caller releases.
@@ -31,56 +51,79 @@ func (v *View) NewDelta() *Delta {
 	if delta, ok := v.deltas.Get().(*Delta); ok {
 		return delta
 	}
-	return &Delta{
-		View:     v,
-		groups:   v.Layout.NewTable(),
-		selector: aggregate.NewSelector(v.filter, v.Layout.Exprs(), &v.env),
-		folder:   v.Layout.NewFolder(&v.env),
+	d := &Delta{View: v, Layer: Layer{Groups: v.Layout.NewTable()}}
+	builder := flowBuilder{env: &v.env, unmatched: &d.Unmatched}
+	f := &folding{input: builder.build(v.Query.Input), folder: v.Layout.NewFolder(&v.env), removed: v.Layout.NewTable()}
+	f.joins, d.folding = builder.joins, f
+	f.fold = func(rows *types.Batch, removed bool) error {
+		if removed {
+			return f.folder.Fold(f.removed, rows)
+		}
+		return f.folder.Fold(d.Groups, rows)
 	}
+	return d
 }
 
 // Release recycles the delta.
 func (d *Delta) Release() {
-	if !d.frozen && d.groups.Size() <= maxPooledBytes {
-		d.groups.Reset()
-		d.View.deltas.Put(d)
+	if d.frozen || d.Groups.Size()+d.folding.removed.Size() > maxPooledBytes {
+		return
 	}
+	for _, join := range d.folding.joins {
+		join.forget()
+	}
+	d.Groups.Reset()
+	d.folding.removed.Reset()
+	d.Replaces, d.Unmatched = false, 0
+	d.View.deltas.Put(d)
 }
 
-// Fold adds rows that have all the columns of the view's source.
-func (d *Delta) Fold(rows *types.Batch) error {
-	rows, _, err := d.selector.Select(rows)
-	if err != nil {
+// IsEmpty reports whether the delta changes no group.
+func (d *Delta) IsEmpty() bool { return d.Groups.Len() == 0 }
+
+// Follow adds what a change of the view's sources does to it.
+func (d *Delta) Follow(change *Change) error {
+	if err := d.folding.input.follow(change, d.folding.fold); err != nil {
 		return err
 	}
-	return d.folder.Fold(d.groups, rows)
+	if removed := d.folding.removed; removed.Len() > 0 {
+		removed.Negate()
+		d.Groups.Merge(removed)
+		removed.Reset()
+	}
+	return nil
 }
 
-// Absorb merges in a delta of later rows, and releases it.
+// Build adds all the rows that the view's sources have in a state.
+func (d *Delta) Build(state *State) error { return d.folding.input.read(state, nil, d.folding.fold) }
+
+// Absorb merges in a delta of later rows, and releases it. Neither replaces.
 func (d *Delta) Absorb(later *Delta) {
-	if d.groups.Len() == 0 {
-		d.groups, later.groups = later.groups, d.groups
+	if d.IsEmpty() {
+		d.Groups, later.Groups = later.Groups, d.Groups
 		d.frozen, later.frozen = later.frozen, d.frozen
 	} else {
-		d.groups.Merge(later.groups, nil)
+		d.Groups.Merge(later.Groups)
 	}
+	d.Unmatched += later.Unmatched
 	later.Release()
 }
 
-// Freeze returns the groups as they are now, for a statement that reads its own transaction's rows.
-func (d *Delta) Freeze() *aggregate.Table {
+// Freeze returns the delta as it is now, for a statement that reads its own transaction's work.
+func (d *Delta) Freeze() Layer {
 	d.frozen = true
-	return d.groups.Freeze()
+	return Layer{d.Groups.Freeze(), d.Replaces}
 }
 
-// journalHeader is the size of the view's storage id, which starts each chunk of a journal entry.
-const journalHeader = 4
+// journalHeader is the size of what starts each chunk of a journal entry: the view's storage id, and 1 if it replaces.
+const journalHeader = 5
 
 // Journal appends the delta to its commit's journal entry.
 func (d *Delta) Journal(entry *storage.Spool) error {
-	for first := 0; first < d.groups.Len(); first += types.BatchRows {
+	for first := 0; first < d.Groups.Len(); first += types.BatchRows {
 		d.encoded = binary.LittleEndian.AppendUint32(d.encoded[:0], uint32(d.View.Relation.Storage))
-		d.encoded = d.groups.Encode(d.encoded, int32(first), int32(min(first+types.BatchRows, d.groups.Len())))
+		d.encoded = append(d.encoded, byte(types.BoolInt(d.Replaces)))
+		d.encoded = d.Groups.Encode(d.encoded, int32(first), int32(min(first+types.BatchRows, d.Groups.Len())))
 		if err := entry.Append(d.encoded); err != nil {
 			return err
 		}
@@ -88,13 +131,25 @@ func (d *Delta) Journal(entry *storage.Spool) error {
 	return nil
 }
 
-// SplitJournalChunk returns the storage id of the view that a chunk is for, and its groups.
-func SplitJournalChunk(chunk []byte) (catalog.ID, []byte, error) {
+// ViewOfChunk returns the storage id of the view that a journal chunk is for.
+func ViewOfChunk(chunk []byte) (catalog.ID, error) {
 	if len(chunk) < journalHeader {
-		return 0, nil, fmt.Errorf("%w: a journal chunk names no view", storage.ErrDamaged)
+		return 0, fmt.Errorf("%w: a journal chunk names no view", storage.ErrDamaged)
 	}
-	return catalog.ID(binary.LittleEndian.Uint32(chunk)), chunk[journalHeader:], nil
+	return catalog.ID(binary.LittleEndian.Uint32(chunk)), nil
 }
 
-// IsEmpty reports whether no row has passed the view's filter.
-func (d *Delta) IsEmpty() bool { return d.groups.Len() == 0 }
+// keysOf returns an indexed table that has the key of every group in layers.
+func (v *View) keysOf(layers []Layer) *aggregate.Table {
+	if len(layers) == 1 {
+		return layers[0].Groups
+	}
+	keys := v.Layout.NewTable()
+	for _, layer := range layers {
+		_ = layer.Groups.EachBatch(func(from []int32) error {
+			keys.Match(layer.Groups, from, nil, true)
+			return nil
+		})
+	}
+	return keys
+}

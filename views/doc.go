@@ -1,7 +1,10 @@
 // Package views maintains materialized views.
 //
-// A View (view.go) is a compiled definition. A transaction folds its rows into
-// a private Delta (delta.go), which its commit journals and then merges into
-// the view's Store (store.go). Readers scan a Version of the store (scan.go),
-// and a Checkpoint writes changed groups to disk (checkpoint.go, stored.go).
+// A View (view.go) is a compiled definition. Its flow (flow.go, join.go) turns a
+// change of its sources into rows that enter and leave, which a transaction
+// folds into a private Delta (delta.go). The commit journals that, and then
+// merges it into the view's Store (store.go). Readers scan a Version of the store
+// (scan.go), and a Checkpoint writes changed groups to disk (checkpoint.go, stored.go).
+//
+// What depends on the order of commits, which is views on views and expiry, is a Cascade (cascade.go).
 package views

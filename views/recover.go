@@ -1,7 +1,8 @@
 package views
 
 import (
-	"github.com/weirdb/weir/sql/aggregate"
+	"slices"
+
 	"github.com/weirdb/weir/storage"
 )
 
@@ -11,38 +12,36 @@ import (
 func OpenStore(view *View, disk storage.Reader, checkpoint uint64, budget int64) (*Store, error) {
 	s := NewStore(view, disk)
 	s.ahead, s.replayed = map[int32]uint64{}, checkpoint
-	rows := view.iterate(disk)
-	stored := view.newStoredRows()
-	var uncached int64
-	for more := true; more; {
+	rows, stored := view.iterate(disk), view.newStoredRows()
+	for {
 		if err := stored.readNext(rows); err != nil {
 			_ = rows.Close()
 			return nil, err
 		}
-		s.admit(stored)
-		if more = len(stored.all) > 0; more && s.Size() > budget && view.Layout.KeyColumns() > 0 {
-			for more = false; rows.Next(); uncached++ {
-				s.complete = false
-			}
+		if len(stored.all) == 0 {
+			return s, rows.Close()
+		}
+		if s.complete = s.complete && (s.Size() <= budget || !view.keyed()); s.complete {
+			s.admit(stored)
+		}
+		if view.keyed() {
+			s.count.Add(int64(len(slices.DeleteFunc(stored.all, stored.groups.IsEmpty))))
 		}
 	}
-	s.count.Store(int64(s.cache.Len()) + uncached)
-	return s, rows.Close()
 }
 
 // Replay merges one journal chunk into the groups that do not hold its commit yet.
-func (s *Store) Replay(commit uint64, encoded []byte) error {
+func (s *Store) Replay(commit uint64, chunk []byte) error {
 	delta := s.view.NewDelta()
 	defer delta.Release()
-	if err := delta.groups.Decode(encoded); err != nil {
+	if err := delta.Groups.Decode(chunk[journalHeader:]); err != nil {
 		return err
 	}
-	if err := s.fetch(delta.groups); err != nil {
-		return err
-	}
-	before := s.cache.Len()
-	from := aggregate.Span(nil, 0, delta.groups.Len())
-	groups := s.cache.Match(delta.groups, from, nil, true)
+	return s.apply(Layer{delta.Groups, chunk[journalHeader-1] != 0}, commit)
+}
+
+// behind keeps those of groups, and of from beside them, that do not hold a commit.
+func (s *Store) behind(commit uint64, groups, from []int32) (_, _ []int32) {
 	kept := 0
 	for i, group := range groups {
 		if s.ahead[group] < commit {
@@ -50,10 +49,7 @@ func (s *Store) Replay(commit uint64, encoded []byte) error {
 			kept++
 		}
 	}
-	s.cache.MergeGroups(groups[:kept], delta.groups, from[:kept])
-	s.dirty.add(groups[:kept])
-	s.count.Add(int64(s.cache.Len() - before))
-	return nil
+	return groups[:kept], from[:kept]
 }
 
 // Recovered ends the replay.

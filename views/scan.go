@@ -1,20 +1,13 @@
 package views
 
 import (
+	"slices"
+
 	"github.com/weirdb/weir/sql/aggregate"
 	"github.com/weirdb/weir/sql/exec"
 	"github.com/weirdb/weir/sql/types"
 	"github.com/weirdb/weir/storage"
 )
-
-// A Source is the state of a view that one statement reads.
-type Source struct {
-	// Version is nil for a view that is not committed yet.
-	Version *Version
-	Disk    storage.Reader
-	// Own holds the deltas of the reader's own transaction, oldest first.
-	Own []*aggregate.Table
-}
 
 // A run is some groups of one table. Its table is nil at the end of a scan.
 type run struct {
@@ -24,62 +17,140 @@ type run struct {
 
 // A scan reads the groups of a view as batches of keys and aggregates.
 type scan struct {
-	view    *View
-	source  Source
+	view *View
+	scanState
+
+	vectors []*types.Vector
+	ids     *types.Vector
+	batch   types.Batch
+	merged  *aggregate.Table
+	stored  *storedRows
+	// Buffers for group numbers.
+	groups, from, matches, targets, repeated, sifted []int32
+}
+
+type scanState struct {
+	version *Version
+	disk    storage.Reader
+	layers  []Layer
 	request exec.Scan
+	// wanted, if set, has the keys to read.
+	wanted *aggregate.Table
 	// next gives the next run, which may be empty.
 	next func(*scan) (run, error)
 	// position counts the cached groups, or the probes, that are done.
 	position int
 	walk     walk
-
-	vectors []*types.Vector
-	batch   types.Batch
-	probes  *types.Batch
-	merged  *aggregate.Table
-	stored  *storedRows
-	// Buffers for group numbers.
-	groups, from, matches, targets []int32
+	// pending is the rest of a run whose groups stand for several rows each, and given how many of its first are out.
+	pending run
+	given   int64
 }
 
-// Scan reads all groups, or those that request.Keys names.
-func (v *View) Scan(source Source, request exec.Scan) exec.Rows {
+// scan reads all groups, or those whose keys request.Keys or wanted has.
+func (v *View) scan(state *State, request exec.Scan, wanted *aggregate.Table) *scan {
 	s, ok := v.scans.Get().(*scan)
 	if !ok {
-		s = &scan{view: v, vectors: types.NewBatch(v.Layout.Types()...).Columns, merged: v.Layout.NewTable(), stored: v.newStoredRows()}
+		s = &scan{
+			view: v, vectors: types.NewBatch(v.Layout.Types()...).Columns, ids: types.NewVector(types.Bytea.Type()),
+			merged: v.Layout.NewTable(), stored: v.newStoredRows(),
+		}
 	}
-	if source.Version == nil {
-		source.Version = &Version{cache: v.newGroups(), complete: true}
+	id := v.Relation.Storage
+	s.scanState = scanState{version: state.Versions[id], disk: state.Disk, layers: state.Layers[id], request: request, wanted: wanted, next: (*scan).nextOfAll}
+	if s.version == nil {
+		s.version = &Version{cache: v.newGroups(), complete: true}
 	}
-	s.source, s.request, s.position, s.next = source, request, 0, (*scan).nextOfAll
-	if request.Keys != nil && v.Layout.KeyColumns() > 0 {
+	if v.keyed() && (request.Keys != nil || wanted != nil) {
 		s.next = (*scan).nextByKey
 	}
 	s.batch.Columns = s.batch.Columns[:0]
 	for _, column := range request.Columns {
 		s.batch.Columns = append(s.batch.Columns, s.vectors[column])
 	}
+	if request.RowIDs {
+		s.batch.Columns = append(s.batch.Columns, s.ids)
+	}
 	return s
+}
+
+// nextRun returns the next groups that have rows.
+func (s *scan) nextRun() (run, error) {
+	for {
+		next, err := s.next(s)
+		if next.table == nil || err != nil {
+			return run{}, err
+		}
+		if s.view.keyed() && (next.table != s.version.cache || s.version.mayBeEmpty) {
+			next.groups = slices.DeleteFunc(next.groups, next.table.IsEmpty)
+		}
+		if len(next.groups) > 0 {
+			return next, nil
+		}
+	}
+}
+
+// nextRows is nextRun with each group as often as the view shows it.
+func (s *scan) nextRows() (_ run, err error) {
+	if !s.view.Query.Repeats {
+		return s.nextRun()
+	}
+	if len(s.pending.groups) == 0 {
+		if s.pending, err = s.nextRun(); s.pending.table == nil {
+			return run{}, err
+		}
+	}
+	s.repeated = s.repeated[:0]
+	for len(s.pending.groups) > 0 && len(s.repeated) < types.BatchRows {
+		group := s.pending.groups[0]
+		s.repeated = append(s.repeated, group)
+		if s.given++; s.given >= s.pending.table.Rows(group) {
+			s.pending.groups, s.given = s.pending.groups[1:], 0
+		}
+	}
+	return run{s.pending.table, s.repeated}, nil
+}
+
+// nextSifted is nextRows without the groups that the request's sieve holds back.
+func (s *scan) nextSifted() (run, error) {
+	for {
+		next, err := s.nextRows()
+		if next.table == nil || s.request.Sieve == nil {
+			return next, err
+		}
+		values := s.batch.Columns[s.request.SieveColumn]
+		if err := next.table.Read(next.groups, s.request.Columns[s.request.SieveColumn], values, &s.view.env); err != nil {
+			return run{}, err
+		}
+		s.sifted = s.request.Sieve.Sift(values, s.sifted)
+		for i, at := range s.sifted {
+			s.sifted[i] = next.groups[at]
+		}
+		if len(s.sifted) > 0 {
+			return run{next.table, s.sifted}, nil
+		}
+	}
 }
 
 // Next implements exec.Rows.
 func (s *scan) Next() (*types.Batch, error) {
-	for {
-		next, err := s.next(s)
-		if next.table == nil || err != nil {
+	next, err := s.nextSifted()
+	if next.table == nil {
+		return nil, err
+	}
+	for i, column := range s.request.Columns {
+		if err := next.table.Read(next.groups, column, s.batch.Columns[i], &s.view.env); err != nil {
 			return nil, err
 		}
-		if len(next.groups) == 0 {
-			continue
-		}
-		for i, column := range s.request.Columns {
-			if err := next.table.Read(next.groups, column, s.batch.Columns[i], &s.view.env); err != nil {
-				return nil, err
-			}
-		}
-		s.batch.Len = len(next.groups)
-		return &s.batch, nil
 	}
+	if s.request.RowIDs {
+		// A row's id is its whole group, which is what an Editor starts from.
+		s.ids.Reset()
+		for _, group := range next.groups {
+			s.ids.AppendString(types.Borrow(next.table.Encode(nil, group, group+1)))
+		}
+	}
+	s.batch.Len = len(next.groups)
+	return &s.batch, nil
 }
 
 // Close implements exec.Rows.
@@ -87,21 +158,52 @@ func (s *scan) Close() {
 	if s.walk.disk != nil {
 		_ = s.walk.disk.Close() // Next has reported any error.
 	}
-	s.source, s.request, s.walk = Source{}, exec.Scan{}, walk{}
+	s.scanState = scanState{}
 	s.view.scans.Put(s)
 }
 
-// mergeMatches merges into each of s.merged's groups the one with its key in
-// src, an indexed table. It returns the groups of src that it found.
-func (s *scan) mergeMatches(src *aggregate.Table) []int32 {
+// eachRun calls visit for all of the scan's groups, and closes it.
+func (s *scan) eachRun(visit func(run) error) error {
+	defer s.Close()
+	for {
+		next, err := s.nextRun()
+		if next.table == nil {
+			return err
+		}
+		if err := visit(next); err != nil {
+			return err
+		}
+	}
+}
+
+// mergeLayer applies to each of s.merged's groups the one with its key in an indexed layer.
+func (s *scan) mergeLayer(layer Layer) {
 	s.from = aggregate.Span(s.from, 0, s.merged.Len())
-	s.matches = src.Match(s.merged, s.from, s.matches, false)
+	s.matches = layer.Groups.Match(s.merged, s.from, s.matches, false)
 	s.targets, s.from = s.targets[:0], s.from[:0]
 	for group, match := range s.matches {
 		if match >= 0 {
 			s.targets, s.from = append(s.targets, int32(group)), append(s.from, match)
 		}
 	}
-	s.merged.MergeGroups(s.targets, src, s.from)
-	return s.from
+	if layer.Replaces {
+		s.merged.Clear(s.targets)
+	}
+	s.merged.MergeGroups(s.targets, layer.Groups, s.from)
+}
+
+// layered returns all of s.merged, after applying the layers to it.
+func (s *scan) layered() run {
+	for _, layer := range s.layers {
+		s.mergeLayer(layer)
+	}
+	s.groups = aggregate.Span(s.groups, 0, s.merged.Len())
+	return run{s.merged, s.groups}
+}
+
+// advance sets s.groups to the next batch of the numbers from *done up to end, if there is one.
+func (s *scan) advance(done *int, end int) bool {
+	s.groups = aggregate.Span(s.groups, *done, min(*done+types.BatchRows, end))
+	*done += len(s.groups)
+	return len(s.groups) > 0
 }

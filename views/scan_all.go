@@ -9,73 +9,60 @@ import (
 )
 
 // A walk is the progress of a full scan beyond the cache: through the groups
-// that only the disk has, and then those that only the transaction has.
+// that only the disk has, and then those that only the layers have.
 type walk struct {
 	disk     storage.Iterator
 	diskDone bool
-	own      *aggregate.Table
-	ownSeen  groupSet
-	ownDone  int
+	layered  *aggregate.Table
+	seen     groupSet
+	done     int
 }
 
 func (s *scan) nextOfAll() (run, error) {
 	committed, err := s.nextCommitted()
-	if len(s.source.Own) == 0 || err != nil {
+	if len(s.layers) == 0 || err != nil {
 		return committed, err
 	}
-	own := s.ownGroups()
-	if committed.table != nil {
-		s.merged.Reset()
+	w := &s.walk
+	if w.layered == nil {
+		w.layered = s.view.keysOf(s.layers)
+	}
+	s.merged.Reset()
+	switch {
+	case committed.table != nil:
+		s.matches = w.layered.Match(committed.table, committed.groups, s.matches, false)
+		w.seen.add(present(s.matches))
 		s.targets = s.merged.Match(committed.table, committed.groups, s.targets, true)
 		s.merged.MergeGroups(s.targets, committed.table, committed.groups)
-		s.walk.ownSeen.add(s.mergeMatches(own))
-		s.groups = aggregate.Span(s.groups, 0, s.merged.Len())
-		return run{s.merged, s.groups}, nil
-	}
-	if !s.advance(&s.walk.ownDone, own.Len()) {
+	case s.advance(&w.done, w.layered.Len()):
+		s.targets = s.merged.Match(w.layered, slices.DeleteFunc(s.groups, w.seen.has), s.targets, true)
+	default:
 		return run{}, nil
 	}
-	return run{own, slices.DeleteFunc(s.groups, s.walk.ownSeen.has)}, nil
+	return s.layered(), nil
 }
 
-// advance sets s.groups to the next batch of the numbers from *done up to end, if there is one.
-func (s *scan) advance(done *int, end int) bool {
-	s.groups = aggregate.Span(s.groups, *done, min(*done+types.BatchRows, end))
-	*done += len(s.groups)
-	return len(s.groups) > 0
+// present drops the -1s from what Find or Match gave.
+func present(groups []int32) []int32 {
+	return slices.DeleteFunc(groups, func(group int32) bool { return group < 0 })
 }
 
 func (s *scan) nextCommitted() (run, error) {
-	version := s.source.Version
-	if s.advance(&s.position, version.cache.Len()) {
-		return run{version.cache, s.groups}, nil
+	cache := s.version.cache
+	if s.advance(&s.position, cache.Len()) {
+		return run{cache, s.groups}, nil
 	}
-	if version.complete || s.walk.diskDone {
+	if s.version.complete || s.walk.diskDone {
 		return run{}, nil
 	}
 	if s.walk.disk == nil {
-		s.walk.disk = s.view.iterate(s.source.Disk)
+		s.walk.disk = s.view.iterate(s.disk)
 	}
 	if err := s.stored.readNext(s.walk.disk); err != nil {
 		return run{}, err
 	}
 	s.walk.diskDone = len(s.stored.all) < types.BatchRows
-	s.matches = version.cache.Match(s.stored.groups, s.stored.all, s.matches, false)
+	s.matches = cache.Match(s.stored.groups, s.stored.all, s.matches, false)
 	s.groups = absent(s.groups, s.stored.all, s.matches)
 	return run{s.stored.groups, s.groups}, nil
-}
-
-// ownGroups returns the transaction's deltas as one table.
-func (s *scan) ownGroups() *aggregate.Table {
-	switch {
-	case s.walk.own != nil:
-	case len(s.source.Own) == 1:
-		s.walk.own = s.source.Own[0]
-	default:
-		s.walk.own = s.view.Layout.NewTable()
-		for _, delta := range s.source.Own {
-			s.walk.own.Merge(delta, nil)
-		}
-	}
-	return s.walk.own
 }

@@ -8,28 +8,32 @@ import (
 )
 
 func (s *scan) nextByKey() (run, error) {
-	keys, version := s.nextProbes(), s.source.Version
+	cache := s.version.cache
+	if s.wanted != nil {
+		if !s.advance(&s.position, s.wanted.Len()) {
+			return run{}, nil
+		}
+		if s.matches = cache.Match(s.wanted, s.groups, s.matches, false); s.cacheSuffices() {
+			return run{cache, present(s.matches)}, nil
+		}
+		s.merged.Reset()
+		s.targets = s.merged.Match(s.wanted, s.groups, s.targets, true)
+		return s.assemble()
+	}
+	keys := s.nextProbes()
 	if keys == nil {
 		return run{}, nil
 	}
-	s.groups = version.cache.Find(keys.Columns, keys.Len, s.groups)
-	if len(s.source.Own) == 0 && (version.complete || !slices.Contains(s.groups, -1)) {
-		return run{version.cache, slices.DeleteFunc(s.groups, func(group int32) bool { return group < 0 })}, nil
+	if s.matches = cache.Find(keys.Columns, keys.Len, s.matches); s.cacheSuffices() {
+		return run{cache, present(s.matches)}, nil
 	}
-
 	s.merged.Reset()
 	s.targets = s.merged.Insert(keys.Columns, keys.Len, s.targets)
-	if !version.complete {
-		if err := s.mergeStored(keys, s.groups); err != nil {
-			return run{}, err
-		}
-	}
-	s.mergeMatches(version.cache)
-	for _, delta := range s.source.Own {
-		s.mergeMatches(delta)
-	}
-	s.groups = aggregate.Span(s.groups, 0, s.merged.Len())
-	return run{s.merged, slices.DeleteFunc(s.groups, func(group int32) bool { return s.merged.Rows(group) == 0 })}, nil
+	return s.assemble()
+}
+
+func (s *scan) cacheSuffices() bool {
+	return len(s.layers) == 0 && (s.version.complete || !slices.Contains(s.matches, -1))
 }
 
 // nextProbes returns the next batch of the keys to look up, or nil.
@@ -42,23 +46,21 @@ func (s *scan) nextProbes() *types.Batch {
 	case keys.Len:
 		return keys
 	}
-	s.probes = types.NewBatch(keys.Types()...)
-	s.probes.AppendRange(keys, first, s.position)
-	return s.probes
+	some := types.NewBatch(keys.Types()...)
+	some.AppendRange(keys, first, s.position)
+	return some
 }
 
-// mergeStored merges into s.merged the rows on disk of the keys that are not cached.
-func (s *scan) mergeStored(keys *types.Batch, cached []int32) error {
-	var missing keyList
-	for row, group := range cached {
-		if group < 0 {
-			missing.add(s.view, keys.Columns, row, group)
+// assemble gives the keys in s.merged their states, from the cache or the disk, and the layers.
+func (s *scan) assemble() (run, error) {
+	s.mergeLayer(Layer{Groups: s.version.cache})
+	if !s.version.complete {
+		s.groups = aggregate.Span(s.groups, 0, s.merged.Len())
+		if err := s.stored.find(s.view, s.disk, s.merged, absent(nil, s.groups, s.matches)); err != nil {
+			return run{}, err
 		}
+		s.targets = s.merged.Match(s.stored.groups, s.stored.all, s.targets, true)
+		s.merged.MergeGroups(s.targets, s.stored.groups, s.stored.all)
 	}
-	if err := s.stored.find(s.view, s.source.Disk, &missing); err != nil {
-		return err
-	}
-	s.targets = s.merged.Match(s.stored.groups, s.stored.all, s.targets, true)
-	s.merged.MergeGroups(s.targets, s.stored.groups, s.stored.all)
-	return nil
+	return s.layered(), nil
 }

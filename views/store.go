@@ -1,6 +1,7 @@
 package views
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"github.com/weirdb/weir/sql/aggregate"
@@ -19,20 +20,24 @@ type Store struct {
 	cache *aggregate.Table
 	// complete is set while no group lives on disk alone.
 	complete bool
-	dirty    groupSet
-	version  *Version
-	count    atomic.Int64
+	// mayBeEmpty is set once a group may have lost all its rows. It stays cached, to hide its row on disk.
+	mayBeEmpty bool
+	dirty      groupSet
+	version    *Version
+	count      atomic.Int64
 
 	// ahead has, during recovery, the stamps of the groups that an unfinished checkpoint wrote.
 	ahead    map[int32]uint64
 	replayed uint64
+	// Buffers for group numbers.
+	groups, empty []int32
 }
 
 // A Version is the state of a store at one commit. Its groups that are not
 // cached are those of a disk snapshot taken at that commit.
 type Version struct {
-	cache    *aggregate.Table
-	complete bool
+	cache                *aggregate.Table
+	complete, mayBeEmpty bool
 }
 
 // NewStore returns the store of a view that has just been created.
@@ -51,7 +56,7 @@ func (s *Store) Size() int64 { return int64(s.cache.Size()) }
 // Version returns the present state, which stays as it is until Thaw.
 func (s *Store) Version() *Version {
 	if s.version == nil {
-		s.version = &Version{cache: s.cache.Freeze(), complete: s.complete}
+		s.version = &Version{cache: s.cache.Freeze(), complete: s.complete, mayBeEmpty: s.mayBeEmpty}
 	}
 	return s.version
 }
@@ -63,37 +68,62 @@ func (s *Store) Thaw() {
 }
 
 // Apply merges a durable delta. It fails only if the disk cannot be read.
-func (s *Store) Apply(delta *Delta) error {
-	if err := s.fetch(delta.groups); err != nil {
-		return err
-	}
-	before := s.cache.Len()
+func (s *Store) Apply(delta *Delta) error { return s.apply(delta.Layer, 0) }
+
+// apply merges a layer. In recovery it skips the groups that already hold its commit.
+func (s *Store) apply(layer Layer, commit uint64) error {
 	s.version = nil
-	s.cache.Merge(delta.groups, s.dirty.add)
-	s.count.Add(int64(s.cache.Len() - before))
-	return nil
+	s.mayBeEmpty = s.mayBeEmpty || s.view.keyed() && (layer.Replaces || s.view.follows())
+	return layer.Groups.EachBatch(func(from []int32) error {
+		if err := s.fetch(layer.Groups, from); err != nil {
+			return err
+		}
+		cached := s.cache.Len()
+		s.groups = s.cache.Match(layer.Groups, from, s.groups, true)
+		groups := s.groups
+		if len(s.ahead) > 0 {
+			groups, from = s.behind(commit, groups, from)
+		}
+		gained := s.cache.Len() - cached
+		if s.mayBeEmpty {
+			gained = len(s.emptyOf(groups))
+		}
+		if layer.Replaces {
+			s.cache.Clear(groups)
+		}
+		s.cache.MergeGroups(groups, layer.Groups, from)
+		if s.mayBeEmpty {
+			// An emptied group forgets the spelling of its key too.
+			s.cache.Clear(s.emptyOf(groups))
+			gained -= len(s.empty)
+		}
+		s.dirty.add(groups)
+		s.count.Add(int64(gained))
+		return nil
+	})
 }
 
-// fetch brings the stored rows of the groups that wanted has into the cache.
-func (s *Store) fetch(wanted *aggregate.Table) error {
+func (s *Store) emptyOf(groups []int32) []int32 {
+	s.empty = s.empty[:0]
+	for _, group := range groups {
+		if s.cache.IsEmpty(group) {
+			s.empty = append(s.empty, group)
+		}
+	}
+	return s.empty
+}
+
+// fetch brings the stored rows of some of wanted's groups into the cache.
+func (s *Store) fetch(wanted *aggregate.Table, from []int32) error {
 	if s.complete {
 		return nil
 	}
-	var from, matches, missing []int32
+	s.groups = s.cache.Match(wanted, from, s.groups, false)
 	stored := s.view.newStoredRows()
-	for first := 0; first < wanted.Len(); first += types.BatchRows {
-		from = aggregate.Span(from, first, min(first+types.BatchRows, wanted.Len()))
-		matches = s.cache.Match(wanted, from, matches, false)
-		missing = absent(missing, from, matches)
-		var keys keyList
-		if err := keys.addGroups(s.view, wanted, missing); err != nil {
-			return err
-		}
-		if err := stored.find(s.view, s.disk, &keys); err != nil {
-			return err
-		}
-		s.admit(stored)
+	if err := stored.find(s.view, s.disk, wanted, absent(nil, from, s.groups)); err != nil {
+		return err
 	}
+	s.admit(stored)
 	return nil
 }
 
@@ -106,18 +136,42 @@ func (s *Store) admit(stored *storedRows) {
 			s.ahead[groups[i]] = stamp
 		}
 	}
+	// A crash may have kept a checkpoint from deleting its empty rows, so the next one does.
+	if s.view.keyed() && len(s.emptyOf(groups)) > 0 {
+		s.mayBeEmpty = true
+		s.dirty.add(s.empty)
+	}
 }
 
 // Evict drops from the cache every group that has not changed since the last
 // checkpoint began. That checkpoint must be finished.
 func (s *Store) Evict() {
-	kept := s.dirty.list()
-	if len(kept) == s.cache.Len() || s.view.Layout.KeyColumns() == 0 {
-		return
+	if kept := s.dirty.list(); len(kept) < s.cache.Len() && s.view.keyed() {
+		s.keepOnly(kept)
+		s.complete = false
 	}
+}
+
+// Compact drops the empty groups that a finished checkpoint has deleted, once they are most of the cache.
+func (s *Store) Compact() {
+	if int64(s.cache.Len()) > 2*s.Groups()+types.BatchRows {
+		s.keepOnly(slices.DeleteFunc(aggregate.Span(nil, 0, s.cache.Len()), func(group int32) bool {
+			return s.cache.IsEmpty(group) && !s.dirty.has(group)
+		}))
+	}
+}
+
+func (s *Store) keepOnly(kept []int32) {
 	cache := s.view.newGroups()
-	groups := cache.Match(s.cache, kept, nil, true)
-	cache.MergeGroups(groups, s.cache, kept)
-	s.cache, s.complete, s.version, s.dirty = cache, false, nil, nil
-	s.dirty.add(groups)
+	var dirty groupSet
+	for from := range slices.Chunk(kept, types.BatchRows) {
+		s.groups = cache.Match(s.cache, from, s.groups, true)
+		cache.MergeGroups(s.groups, s.cache, from)
+		for i, group := range from {
+			if s.dirty.has(group) {
+				dirty.add(s.groups[i : i+1])
+			}
+		}
+	}
+	s.cache, s.version, s.dirty = cache, nil, dirty
 }

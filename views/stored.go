@@ -50,13 +50,13 @@ func (r *storedRows) readNext(rows storage.Iterator) error {
 	return rows.Err()
 }
 
-// find replaces r with those rows of keys that are on disk.
-func (r *storedRows) find(view *View, disk storage.Reader, keys *keyList) error {
+// find replaces r with the rows that the disk has for some of a table's groups.
+func (r *storedRows) find(view *View, disk storage.Reader, wanted *aggregate.Table, groups []int32) error {
 	r.reset()
-	if len(keys.items) == 0 {
+	if len(groups) == 0 {
 		return nil
 	}
-	keys.sort()
+	keys := view.sortedKeys(wanted, groups)
 	rows := view.iterate(disk)
 	defer rows.Close() //nolint:errcheck // Err is checked below.
 	for _, item := range keys.items {
@@ -94,42 +94,25 @@ type keyItem struct {
 
 func (l *keyList) key(item keyItem) []byte { return l.data[item.start:][:item.length] }
 
-// add appends the key in one row of columns.
-func (l *keyList) add(view *View, columns []*types.Vector, row int, group int32) {
-	start := len(l.data)
-	l.data = view.keyPrefix(l.data)
-	for _, column := range columns {
-		l.data = column.Key(l.data, row)
-	}
-	var head [8]byte
-	copy(head[:], l.data[start+storage.DataKeyLen:])
-	l.items = append(l.items, keyItem{binary.BigEndian.Uint64(head[:]), start, int32(len(l.data) - start), group})
-}
-
-// addGroups appends the keys of some of a table's groups.
-func (l *keyList) addGroups(view *View, table *aggregate.Table, groups []int32) error {
-	keys := types.NewBatch(view.Layout.Types()[:view.Layout.KeyColumns()]...)
+// sortedKeys returns the keys of some of a table's groups in disk order, in which Pebble reads and writes them fastest.
+func (v *View) sortedKeys(table *aggregate.Table, groups []int32) *keyList {
+	l := &keyList{items: make([]keyItem, 0, len(groups))}
 	for some := range slices.Chunk(groups, types.BatchRows) {
-		for i, column := range keys.Columns {
-			if err := table.Read(some, i, column, &view.env); err != nil {
-				return err
-			}
-		}
-		for row, group := range some {
-			l.add(view, keys.Columns, row, group)
-		}
+		table.EachKey(some, func(group int32, key []byte) {
+			var head [8]byte
+			copy(head[:], key)
+			start := len(l.data)
+			l.data = append(v.keyPrefix(l.data), key...)
+			l.items = append(l.items, keyItem{binary.BigEndian.Uint64(head[:]), start, int32(len(l.data) - start), group})
+		})
 	}
-	return nil
-}
-
-// sort puts the keys in disk order, in which Pebble reads and writes them fastest.
-func (l *keyList) sort() {
 	slices.SortFunc(l.items, func(a, b keyItem) int {
 		if a.head != b.head {
 			return cmp.Compare(a.head, b.head)
 		}
 		return bytes.Compare(l.key(a), l.key(b))
 	})
+	return l
 }
 
 // absent returns those of from for which Match gave -1, reusing dst.

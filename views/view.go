@@ -1,6 +1,7 @@
 package views
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/weirdb/weir/sql/aggregate"
@@ -13,9 +14,9 @@ import (
 // A View is a materialized view, ready to fold rows. It is safe for concurrent use.
 type View struct {
 	Relation *catalog.Relation
+	Query    *plan.View
 	Layout   *aggregate.Layout
 
-	filter expr.Expr
 	// env has the view's own time zone, so that no writer's setting changes a bucket.
 	env    expr.Env
 	deltas sync.Pool
@@ -24,7 +25,7 @@ type View struct {
 
 // Compile binds the stored definition of a materialized view.
 func Compile(relation *catalog.Relation, definitions *catalog.Catalog) (*View, error) {
-	bound, err := plan.BindStoredView(relation, definitions)
+	query, err := plan.BindStoredView(relation, definitions)
 	if err != nil {
 		return nil, err
 	}
@@ -32,18 +33,32 @@ func Compile(relation *catalog.Relation, definitions *catalog.Catalog) (*View, e
 	if err != nil {
 		return nil, err
 	}
+	use := aggregate.Retractable
+	if len(query.Streams) > 0 {
+		use = aggregate.Mergeable
+	}
 	return &View{
-		Relation: relation,
-		Layout:   aggregate.NewLayout(bound.Keys, bound.Calls),
-		filter:   bound.Filter,
-		env:      expr.Env{Format: types.Format{Zone: zone, ExtraFloatDigits: 1}},
+		Relation: relation, Query: query, Layout: use.NewLayout(query.Keys, query.Calls),
+		env: expr.Env{Format: types.Format{Zone: zone, ExtraFloatDigits: 1}},
 	}, nil
 }
 
-// newGroups returns the groups of the view before any row: none, or one if it has no GROUP BY.
+// follows reports whether the view follows the changes of tables or views, and not streams.
+func (v *View) follows() bool { return len(v.Query.Streams) == 0 }
+
+// InCascade reports whether the view follows its sources at commit, and not as they are written.
+func (v *View) InCascade() bool {
+	return v.follows() && (v.Relation.TTL != nil ||
+		slices.ContainsFunc(v.Query.Sources, func(source *catalog.Relation) bool { return source.Kind == catalog.MaterializedView }))
+}
+
+// keyed reports whether the view has GROUP BY. Without, its one group is there even when empty.
+func (v *View) keyed() bool { return v.Layout.KeyColumns() > 0 }
+
+// newGroups returns the groups of the view before any row.
 func (v *View) newGroups() *aggregate.Table {
 	groups := v.Layout.NewTable()
-	if v.Layout.KeyColumns() == 0 {
+	if !v.keyed() {
 		groups.AddGroups(1)
 	}
 	return groups

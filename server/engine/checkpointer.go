@@ -116,7 +116,10 @@ func (c *checkpointer) checkpoint() error {
 	s := &c.db.state
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.cacheBytes.Load() > c.cacheBudget {
+	for _, groups := range s.stores {
+		groups.Compact()
+	}
+	if s.measureCache(); s.cacheBytes.Load() > c.cacheBudget {
 		c.evict()
 	}
 	s.replaceDisk(c.db.store.Snapshot())
@@ -141,16 +144,17 @@ func (c *checkpointer) writeRows() error {
 
 	for _, id := range slices.Sorted(maps.Keys(changed)) {
 		batch := c.db.store.NewBatch()
-		err := changed[id].Write(batch, pinned.commit, func() bool { return c.commitUnlessDropped(batch, id) })
-		if batch.Close(); err != nil {
-			return err
-		}
+		changed[id].Write(batch, pinned.commit, func() bool { return c.commitUnlessDropped(batch, id) })
+		batch.Close()
 	}
 	batch := c.db.store.NewBatch()
 	defer batch.Close()
 	setNumber(batch, checkpointRecord, pinned.commit)
 	batch.Commit(true)
 	c.written = pinned.commit
+	for _, checkpoint := range changed {
+		checkpoint.DeleteEmpty(batch)
+	}
 	return c.db.store.TrimJournal(pinned.commit)
 }
 

@@ -5,9 +5,13 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/weirdb/weir/server/engine/table"
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/storage"
 )
+
+// maxGroupBytes leaves room in a batch for one more proposal of the largest size.
+const maxGroupBytes = (storage.MaxBatchBytes - table.MaxChangeBytes) / 2
 
 // The ids of the engine's own records.
 const (
@@ -40,7 +44,8 @@ type committer struct {
 	// turn is held from the start of a group's batch until it is published.
 	turn  sync.Mutex
 	batch *storage.Batch
-	group []*proposal
+	// group is the proposals in hand, and applied those of them that are not rejected.
+	group, applied []*proposal
 }
 
 type headChange struct {
@@ -74,7 +79,7 @@ func (c *committer) accept(p *proposal) (leads bool, err error) {
 			c.versions[id] = p.commit
 		}
 	}
-	if p.changes != nil {
+	if p.changes != nil && !p.cascades {
 		c.head = append(c.head, headChange{p.commit, p.changes, c.lastDelta})
 	}
 	c.queue = append(c.queue, p)
@@ -98,6 +103,7 @@ func (c *committer) complete(p *proposal, leads bool) {
 		follower.wake <- false
 	}
 	clear(c.group)
+	clear(c.applied)
 	c.handOver()
 }
 
@@ -105,7 +111,7 @@ func (c *committer) takeGroup() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	n, size := 0, int64(0)
-	for ; n < len(c.queue) && size < maxProposalBytes/2; n++ {
+	for ; n < len(c.queue) && size < maxGroupBytes; n++ {
 		size += c.queue[n].size()
 	}
 	c.group = append(c.group[:0], c.queue[:n]...)
@@ -115,19 +121,21 @@ func (c *committer) takeGroup() {
 func (c *committer) commitGroup() {
 	c.turn.Lock()
 	defer c.turn.Unlock()
-	for _, p := range c.group {
+	c.runCascades()
+	for _, p := range c.applied {
 		c.apply(p)
 	}
 	// Recovery learns the commit number from the journal, if the last commit is there.
-	if last := c.group[len(c.group)-1]; last.journal.Size() == 0 {
+	last := c.group[len(c.group)-1]
+	if last.journal.Size() == 0 || last.rejected != nil {
 		setNumber(c.batch, commitRecord, last.commit)
 	}
 	c.batch.Commit(true)
-	if err := c.db.state.publish(c.group, c.db.store); err != nil {
+	if err := c.db.state.publish(c.applied, last.commit, c.db.store); err != nil {
 		c.db.fatal(err)
 	}
 	c.db.exports.Publish()
-	if slices.ContainsFunc(c.group, func(p *proposal) bool { return p.redefined != nil }) {
+	if slices.ContainsFunc(c.applied, func(p *proposal) bool { return p.redefined != nil }) {
 		c.db.declareRoutes(c.db.Catalog())
 	}
 	c.db.checkpointer.noteGrowth()
@@ -183,6 +191,14 @@ func (c *committer) await(commit uint64) {
 	for c.db.state.commit.Load() < commit {
 		c.published.Wait()
 	}
+}
+
+// awaitAccepted returns once all that has been accepted so far is published.
+func (c *committer) awaitAccepted() {
+	c.mu.Lock()
+	accepted := c.accepted
+	c.mu.Unlock()
+	c.await(accepted)
 }
 
 func (c *committer) unpublished() []headChange {

@@ -13,9 +13,9 @@ func (s *Statement) CopyFrom(target *plan.Target, options copyformat.Options, en
 	if target.Relation.Kind != catalog.Stream {
 		return streams.CopyToTable(s, target, options, env), nil
 	}
-	writer, err := s.streamWriter(target.Relation)
+	writer, state, err := s.streamWriter(target.Relation)
 	if err != nil {
 		return nil, err
 	}
-	return streams.CopyToStream(writer, target, options, env), nil
+	return streams.CopyToStream(writer, state, target, options, env), nil
 }

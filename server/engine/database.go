@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/weirdb/weir/export"
 	"github.com/weirdb/weir/server/engine/table"
 	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/sql/types"
 	"github.com/weirdb/weir/storage"
 )
 
@@ -26,6 +28,8 @@ type Options struct {
 	Deployment *deploy.Deployment
 	Logger     *slog.Logger
 	Metrics    prometheus.Registerer
+	// Clock is what groups expire by. It defaults to time.Now.
+	Clock func() time.Time
 }
 
 // A Database is an open data folder. It is safe for concurrent use.
@@ -35,11 +39,13 @@ type Database struct {
 	sequences *table.Sequences
 	exports   *export.Manager
 	logger    *slog.Logger
+	clock     func() time.Time
 
 	locks        lockManager
 	state        state
 	committer    committer
 	checkpointer checkpointer
+	sweeper      sweeper
 	txns         sync.Pool
 
 	commitSeconds prometheus.Histogram
@@ -50,6 +56,9 @@ func Open(options Options) (*Database, error) {
 	memory := cmp.Or(options.Memory, defaultMemory)
 	db := &Database{logger: cmp.Or(options.Logger, slog.Default()), tables: table.NewStore(memory / 4), commitSeconds: newCommitHistogram()}
 	db.checkpointer.cacheBudget = memory / 2
+	if db.clock = options.Clock; db.clock == nil {
+		db.clock = time.Now
+	}
 	var err error
 	db.store, err = storage.Open(storage.Options{Dir: options.Dir, FS: options.FS, CacheBytes: memory / 8, Logger: db.logger})
 	if err != nil {
@@ -75,6 +84,7 @@ func (db *Database) start(options Options) (err error) {
 	db.state.replaceDisk(db.store.Snapshot())
 	db.committer.start(db)
 	db.checkpointer.start(db)
+	db.sweeper.start(db)
 	if options.Metrics != nil {
 		options.Metrics.MustRegister(db.commitSeconds, collector{db}, db.exports)
 	}
@@ -84,11 +94,15 @@ func (db *Database) start(options Options) (err error) {
 // Close writes a last checkpoint, finishes the export files and releases the
 // folder. Every transaction must have ended.
 func (db *Database) Close() error {
+	db.sweeper.stop()
 	err := errors.Join(db.checkpointer.stop(), db.exports.Close())
 	db.sequences.Close()
 	db.state.disk.release()
 	return errors.Join(err, db.store.Close())
 }
+
+// now returns the time as a timestamptz.
+func (db *Database) now() int64 { return types.FromTime(db.clock()) }
 
 // IsNew reports whether nothing has ever been committed.
 func (db *Database) IsNew() bool { return db.state.commit.Load() == 0 }

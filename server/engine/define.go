@@ -5,14 +5,15 @@ import (
 
 	"github.com/weirdb/weir/server/engine/ddl"
 	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/views"
 )
 
 // SetCatalog implements ddl.Txn.
 func (s *Statement) SetCatalog(changed *catalog.Catalog) {
 	t := s.txn
 	t.retired = append(t.retired, missingFrom(changed.StorageIDs(), s.Catalog().StorageIDs())...)
-	t.definitions = &definitions{catalog: changed}
-	s.definitions = t.definitions
+	t.definitions = newDefinitions(changed)
+	s.definitions, s.state = t.definitions, nil
 }
 
 // LockStream implements ddl.Txn.
@@ -26,6 +27,36 @@ func (s *Statement) BuildIndex(ctx context.Context, table *catalog.Relation, ind
 		return err
 	}
 	return s.tableWriter().BuildIndex(ctx, table, index)
+}
+
+// BuildView implements ddl.Txn. A view in the cascade is built at the commit, or when it is read.
+func (s *Statement) BuildView(relation *catalog.Relation) error {
+	view, err := s.definitions.view(relation.ID)
+	if err != nil || view.InCascade() {
+		return err
+	}
+	for _, source := range view.Query.Sources {
+		s.txn.noteRead(source)
+	}
+	return s.txn.inserts.Delta(view).Build(s.stateOf(s.writtenTables(), nil))
+}
+
+// AdoptView implements ddl.Txn. The view's streams are locked, so it waits only for commits that are under way.
+func (s *Statement) AdoptView(relation, earlier *catalog.Relation, then *catalog.Catalog, origins []int) error {
+	view, err := s.definitions.view(relation.ID)
+	if err != nil {
+		return err
+	}
+	old, err := views.Compile(earlier, then)
+	if err != nil {
+		return err
+	}
+	t := s.txn
+	t.db.committer.awaitAccepted()
+	latest := t.db.state.pin()
+	defer t.db.state.unpin(latest)
+	state := &views.State{Versions: latest.views, Disk: latest.disk.Snapshot, Layers: t.inserts.Freeze()}
+	return t.inserts.Delta(view).Adopt(old, state, origins)
 }
 
 // TargetWarning implements ddl.Txn.

@@ -13,6 +13,16 @@ type definitions struct {
 	catalog *catalog.Catalog
 	streams sync.Map // catalog.ID to *streams.Stream
 	views   sync.Map // catalog.ID to *views.View
+	graph   func() (*views.Graph, error)
+	// compile is the method view, bound once.
+	compile func(catalog.ID) (*views.View, error)
+}
+
+func newDefinitions(c *catalog.Catalog) *definitions {
+	d := &definitions{catalog: c}
+	d.compile = d.view
+	d.graph = sync.OnceValues(func() (*views.Graph, error) { return views.NewGraph(c, d.compile) })
+	return d
 }
 
 func cached[T any](cache *sync.Map, id catalog.ID, create func() (*T, error)) (*T, error) {
@@ -40,7 +50,7 @@ func (d *definitions) stream(id catalog.ID) (*streams.Stream, error) {
 			if err != nil {
 				return nil, err
 			}
-			stream.Views = append(stream.Views, view)
+			stream.Views, stream.Joins = append(stream.Views, view), stream.Joins || view.Query.HasJoin()
 		}
 		return stream, nil
 	})

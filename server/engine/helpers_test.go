@@ -44,7 +44,7 @@ func run(t *testing.T, txn *Txn, text string) (rows []string) {
 		}
 		p, err := plan.Build(statement, &planning)
 		check(t, err)
-		s, err := txn.Start(t.Context(), Access{Streams: p.Streams, Writes: p.Writes, Reads: p.Reads})
+		s, err := txn.Start(t.Context(), Access{Streams: p.Streams, Edits: p.Edits, Writes: p.Writes, Reads: p.Reads})
 		check(t, err)
 		rows = collect(t, exec.New(p, env), s)
 		s.Close()

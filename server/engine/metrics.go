@@ -9,6 +9,8 @@ import (
 var (
 	streamRowsMetric = prometheus.NewDesc("weir_stream_rows_total", "Rows committed to a stream since the server started.", []string{"stream"}, nil)
 	viewGroupsMetric = prometheus.NewDesc("weir_view_groups", "Groups that a materialized view holds.", []string{"view"}, nil)
+	unmatchedMetric  = prometheus.NewDesc("weir_view_unmatched_rows_total", "Stream rows that an inner join of a view has dropped since the server started.", []string{"view"}, nil)
+	lateMetric       = prometheus.NewDesc("weir_view_late_rows_total", "Rows that came for expired groups since the server started.", []string{"view"}, nil)
 	journalMetric    = prometheus.NewDesc("weir_journal_bytes", "Size of the journal, which a start has to replay.", nil, nil)
 	cacheMetric      = prometheus.NewDesc("weir_view_cache_bytes", "Memory that cached groups take.", nil, nil)
 )
@@ -25,7 +27,7 @@ func newCommitHistogram() prometheus.Histogram {
 type collector struct{ db *Database }
 
 func (collector) Describe(out chan<- *prometheus.Desc) {
-	for _, metric := range []*prometheus.Desc{streamRowsMetric, viewGroupsMetric, journalMetric, cacheMetric} {
+	for _, metric := range []*prometheus.Desc{streamRowsMetric, viewGroupsMetric, unmatchedMetric, lateMetric, journalMetric, cacheMetric} {
 		out <- metric
 	}
 }
@@ -41,6 +43,16 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 		}
 		if rows := c.db.state.rows(relation); rows >= 0 {
 			out <- prometheus.MustNewConstMetric(metric, kind, float64(rows), label(relation, definitions))
+		}
+		count := func(metric *prometheus.Desc, kind counterKind) {
+			rows := c.db.state.count(counter{relation.ID, kind})
+			out <- prometheus.MustNewConstMetric(metric, prometheus.CounterValue, float64(rows), label(relation, definitions))
+		}
+		if len(relation.Streams) > 0 {
+			count(unmatchedMetric, unmatchedRows)
+		}
+		if relation.TTL != nil {
+			count(lateMetric, lateRows)
 		}
 	}
 	out <- prometheus.MustNewConstMetric(journalMetric, prometheus.GaugeValue, float64(c.db.store.JournalSize()))

@@ -12,13 +12,11 @@ import (
 	"github.com/weirdb/weir/views"
 )
 
-// maxProposalBytes bounds the table changes of one transaction, which go to disk as one batch.
-const maxProposalBytes = storage.MaxBatchBytes / 2
-
 // A proposal is a transaction's effects, ready for the committer. Everything
 // that could fail, and all the work that needs no order, is done by then.
 type proposal struct {
 	deltas    []*views.Delta
+	entry     *storage.Spool
 	journal   storage.Payload
 	exports   []*export.Rows
 	discards  []export.Route
@@ -31,7 +29,13 @@ type proposal struct {
 	read   []catalog.ID
 	readAt uint64
 
+	// rows and now are for the cascade, and cascades is set if the proposal is known to need one.
+	rows     []views.Rows
+	now      int64
+	cascades bool
+
 	commit uint64
+	outcome
 	// wake gets true if the proposal's goroutine is to commit the next group,
 	// and false once the proposal is published.
 	wake chan bool
@@ -46,7 +50,7 @@ type redefinition struct {
 }
 
 func (p *proposal) isEmpty() bool {
-	return len(p.inserted) == 0 && p.changes == nil && p.redefined == nil && len(p.discards) == 0
+	return len(p.inserted)+len(p.deltas) == 0 && p.changes == nil && p.redefined == nil && len(p.discards) == 0
 }
 
 // size returns about how many bytes the proposal adds to a batch.
@@ -66,10 +70,6 @@ func (t *Txn) prepare() (err error) {
 	}
 	if t.changes.Len() > 0 {
 		p.changes, p.written = t.changes, t.written
-		if p.changes.Size() > maxProposalBytes {
-			return sql.Errorf(sql.ProgramLimitExceeded, "a transaction may change at most %d MiB of table rows", maxProposalBytes>>20).
-				WithHint("Split it into several transactions.")
-		}
 	}
 	if t.pinned != nil {
 		p.read, p.readAt = t.read, t.pinned.commit
@@ -83,21 +83,33 @@ func (t *Txn) prepare() (err error) {
 	if p.isEmpty() {
 		return nil
 	}
+	graph, err := t.visibleDefinitions(nil).graph()
+	if err != nil {
+		return err
+	}
+	p.entry, p.rows, p.now = t.journal, t.rows, t.db.now()
+	p.cascades = p.needsCascade(graph)
 	// Dropping must stay possible, since it is how a full disk is freed.
 	if len(p.inserted) > 0 || p.changes != nil {
 		if err := t.db.store.Admit(p.size()); err != nil {
 			return err
 		}
 	}
-	for _, delta := range p.deltas {
-		if err := delta.Journal(t.journal); err != nil {
-			return err
-		}
-	}
-	if p.journal, err = t.journal.Finish(); err != nil {
+	if err := p.writeJournal(p.deltas); err != nil {
 		return err
 	}
 	p.exports, err = t.inserts.FinishExports(p.exports)
+	return err
+}
+
+// writeJournal adds deltas to the proposal's journal entry.
+func (p *proposal) writeJournal(deltas []*views.Delta) (err error) {
+	for _, delta := range deltas {
+		if err := delta.Journal(p.entry); err != nil {
+			return err
+		}
+	}
+	p.journal, err = p.entry.Finish()
 	return err
 }
 
@@ -125,7 +137,7 @@ func (t *Txn) redefinition() (*redefinition, error) {
 	if change.records = catalog.Diff(before, after); len(change.records) == 0 && len(t.retired) == 0 {
 		return nil, nil
 	}
-	change.definitions = &definitions{catalog: after}
+	change.definitions = newDefinitions(after)
 	change.dropped = missingFrom(after.StorageIDs(), t.retired)
 	return change, nil
 }

@@ -23,7 +23,7 @@ func (db *Database) recoverState() error {
 		return err
 	}
 	s := &db.state
-	s.stores, s.streamRows = map[catalog.ID]*views.Store{}, map[catalog.ID]int64{}
+	s.stores, s.counts = map[catalog.ID]*views.Store{}, map[counter]int64{}
 	if err := db.loadCatalog(); err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func (db *Database) loadCatalog() error {
 		return err
 	}
 	loaded, err := catalog.Load(records)
-	db.state.definitions.Store(&definitions{catalog: loaded})
+	db.state.definitions.Store(newDefinitions(loaded))
 	return err
 }
 
@@ -101,10 +101,10 @@ func (db *Database) replay(commit uint64, chunks *storage.Chunks, chunk []byte) 
 		} else if err != nil {
 			return nil, err
 		}
-		id, encoded, err := views.SplitJournalChunk(chunk)
+		id, err := views.ViewOfChunk(chunk)
 		// A view that has no store has been dropped or truncated since.
 		if groups := db.state.stores[id]; groups != nil {
-			err = groups.Replay(commit, encoded)
+			err = groups.Replay(commit, chunk)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("replay commit %d: %w", commit, err)

@@ -74,7 +74,7 @@ func interruptCheckpoint(t *testing.T, db *Database) {
 	for _, groups := range db.state.stores {
 		if checkpoint := groups.Checkpoint(); checkpoint != nil {
 			batch := db.store.NewBatch()
-			check(t, checkpoint.Write(batch, db.state.commit.Load(), func() bool { batch.Commit(true); return true }))
+			checkpoint.Write(batch, db.state.commit.Load(), func() bool { batch.Commit(true); return true })
 		}
 	}
 }

@@ -23,9 +23,22 @@ type state struct {
 	// copied on write only while somebody reads.
 	current *snapshot
 	pins    int
-	// streamRows counts each stream's rows since the start.
-	streamRows map[catalog.ID]int64
+	counts  map[counter]int64
 }
+
+// A counter is a number of one relation's rows since the start.
+type counter struct {
+	relation catalog.ID
+	kind     counterKind
+}
+
+type counterKind uint8
+
+const (
+	insertedRows counterKind = iota
+	unmatchedRows
+	lateRows
+)
 
 // A snapshot is the whole database at one commit.
 type snapshot struct {
@@ -82,7 +95,7 @@ func (s *state) replaceDisk(next *storage.Snapshot) {
 }
 
 // publish makes a group of durable proposals visible, all at once.
-func (s *state) publish(group []*proposal, store *storage.Store) error {
+func (s *state) publish(group []*proposal, commit uint64, store *storage.Store) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.current = nil
@@ -97,21 +110,31 @@ func (s *state) publish(group []*proposal, store *storage.Store) error {
 			}
 		}
 		for _, inserted := range p.inserted {
-			s.streamRows[inserted.Stream] += inserted.Rows
+			s.counts[counter{inserted.Stream, insertedRows}] += inserted.Rows
+		}
+		for view, rows := range p.late {
+			s.counts[counter{view, lateRows}] += rows
 		}
 		diskChanged = diskChanged || p.changes != nil || p.redefined != nil
 	}
 	if diskChanged {
 		s.replaceDisk(store.Snapshot())
 	}
-	s.commit.Store(group[len(group)-1].commit)
+	s.commit.Store(commit)
 	return nil
 }
 
 func (s *state) merge(delta *views.Delta) error {
 	groups := s.stores[delta.View.Relation.Storage]
+	// Only a sweep, which takes no lock on a view of tables, can outlast its view.
+	if groups == nil {
+		return nil
+	}
 	if s.pins == 0 {
 		groups.Thaw()
+	}
+	if delta.Unmatched > 0 {
+		s.counts[counter{delta.View.Relation.ID, unmatchedRows}] += delta.Unmatched
 	}
 	before := groups.Size()
 	err := groups.Apply(delta)
@@ -126,7 +149,7 @@ func (s *state) redefine(change *redefinition, disk storage.Reader) {
 	for _, view := range change.created {
 		s.stores[view.Relation.Storage] = views.NewStore(view, disk)
 	}
-	maps.DeleteFunc(s.streamRows, func(id catalog.ID, _ int64) bool { return change.definitions.catalog.Relation(id) == nil })
+	maps.DeleteFunc(s.counts, func(c counter, _ int64) bool { return change.definitions.catalog.Relation(c.relation) == nil })
 	s.measureCache()
 	s.definitions.Store(change.definitions)
 }
@@ -144,10 +167,16 @@ func (s *state) rows(relation *catalog.Relation) int64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if relation.Kind == catalog.Stream {
-		return s.streamRows[relation.ID]
+		return s.counts[counter{relation.ID, insertedRows}]
 	}
 	if groups := s.stores[relation.Storage]; groups != nil {
 		return groups.Groups()
 	}
 	return -1
+}
+
+func (s *state) count(c counter) int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.counts[c]
 }

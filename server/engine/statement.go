@@ -19,6 +19,8 @@ import (
 type Access struct {
 	// Streams are those that it inserts into.
 	Streams []catalog.ID
+	// Edits are the views that it updates or deletes from.
+	Edits []catalog.ID
 	// Writes is set if it changes tables or definitions, and Reads if it scans a relation.
 	Writes, Reads bool
 	// Session, which may be nil, answers for the system relations that describe sessions.
@@ -33,9 +35,15 @@ type Statement struct {
 	definitions *definitions
 	snapshot    *snapshot
 	ownsPin     bool
-	tables      storage.Reader
-	own         streams.Frozen
-	writer      *table.Writer
+	// committed has the tables without the transaction's changes, and tables has them.
+	committed, tables storage.Reader
+	own               views.Layers
+	ownRows           int
+	// state is made on first use, and cascaded once the transaction's work has reached views on views.
+	state    *views.State
+	cascaded bool
+	editors  map[catalog.ID]*views.Editor
+	writer   *table.Writer
 }
 
 // Start takes a statement's locks and its snapshot. Definitions may change
@@ -59,11 +67,27 @@ func (t *Txn) Start(ctx context.Context, access Access) (*Statement, error) {
 		s = new(Statement)
 	}
 	*s = Statement{txn: t, session: access.Session, snapshot: t.pinned}
-	if access.Reads || access.Writes {
+	if access.Reads = access.Reads || t.joins(access.Streams); access.Reads || access.Writes {
 		s.takeSnapshot(access.Reads)
 	}
 	s.definitions = t.visibleDefinitions(s.snapshot)
+	if err := s.startEdits(access.Edits); err != nil {
+		s.Close()
+		return nil, err
+	}
 	return s, nil
+}
+
+// joins reports whether inserting into some locked streams reads other relations.
+func (t *Txn) joins(ids []catalog.ID) bool {
+	definitions := t.visibleDefinitions(t.pinned)
+	return slices.ContainsFunc(ids, func(id catalog.ID) bool {
+		if definitions.catalog.Relation(id) == nil {
+			return false
+		}
+		stream, err := definitions.stream(id)
+		return err == nil && stream.Joins
+	})
 }
 
 func (t *Txn) lock(ctx context.Context, access Access) error {
@@ -82,7 +106,7 @@ func (t *Txn) lock(ctx context.Context, access Access) error {
 		}
 		t.lockedStreams = append(t.lockedStreams, stream)
 	}
-	return nil
+	return t.lockEdited(ctx, access.Edits)
 }
 
 func (s *Statement) takeSnapshot(reads bool) {
@@ -104,14 +128,13 @@ func (s *Statement) takeSnapshot(reads bool) {
 			layers, t.sawCommit = append(layers, change.changes), change.commit
 		}
 	}
-	if t.changes.Len() > 0 {
-		layers = append(layers, t.changes.Clone())
+	if s.committed = s.snapshot.disk.Snapshot; len(layers) > 0 {
+		s.committed = storage.Overlay(s.committed, layers...)
 	}
-	if s.tables = s.snapshot.disk.Snapshot; len(layers) > 0 {
-		s.tables = storage.Overlay(s.tables, layers...)
-	}
+	s.tables = s.committed
+	s.tables = s.writtenTables()
 	if reads {
-		s.own = t.inserts.Freeze()
+		s.own, s.ownRows = t.inserts.Freeze(), len(t.rows)
 	}
 }
 
@@ -135,12 +158,11 @@ func (s *Statement) Scan(scan exec.Scan) (exec.Rows, error) {
 		return s.txn.db.tables.Scan(s.tables, scan)
 	case catalog.MaterializedView:
 		s.txn.noteRead(relation)
-		view, err := s.definitions.view(relation.ID)
+		state, err := s.read(relation)
 		if err != nil {
 			return nil, err
 		}
-		source := views.Source{Version: s.snapshot.views[relation.Storage], Disk: s.snapshot.disk.Snapshot, Own: s.own[relation.Storage]}
-		return view.Scan(source, scan), nil
+		return state.Scan(scan)
 	case catalog.System:
 		return pgcatalog.Scan(scan, &pgcatalog.State{Catalog: s.Catalog(), Engine: s.txn.db, Session: s.session})
 	default:
@@ -151,32 +173,53 @@ func (s *Statement) Scan(scan exec.Scan) (exec.Rows, error) {
 // Insert implements exec.Writer.
 func (s *Statement) Insert(relation *catalog.Relation, rows *types.Batch) error {
 	if relation.Kind == catalog.Stream {
-		writer, err := s.streamWriter(relation)
+		writer, state, err := s.streamWriter(relation)
 		if err == nil {
-			err = writer.Insert(rows)
+			err = writer.Insert(rows, state)
 		}
 		return storageError(err)
 	}
-	if err := s.txn.noteWrite(relation); err != nil {
+	writer, err := s.Table(relation)
+	if err != nil {
 		return err
 	}
-	return s.tableWriter().Insert(relation, rows)
+	return writer.Apply(&exec.Change{New: rows})
 }
 
 // Table implements exec.Writer.
 func (s *Statement) Table(relation *catalog.Relation) (exec.TableWriter, error) {
+	if editor := s.editors[relation.ID]; editor != nil {
+		return editor, nil
+	}
 	if err := s.txn.noteWrite(relation); err != nil {
 		return nil, err
 	}
-	return s.tableWriter().Table(relation)
+	writer, err := s.tableWriter().Table(relation)
+	if err != nil || len(s.Catalog().ViewsOn(relation.ID)) == 0 {
+		return writer, err
+	}
+	return &followedTable{TableWriter: writer, statement: s, relation: relation}, nil
 }
 
-func (s *Statement) streamWriter(relation *catalog.Relation) (*streams.Writer, error) {
+// streamWriter returns a stream's writer, and the state that its views join rows to, if they do.
+func (s *Statement) streamWriter(relation *catalog.Relation) (_ *streams.Writer, state *views.State, err error) {
 	stream, err := s.definitions.stream(relation.ID)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return s.txn.inserts.Writer(stream)
+	for i := 0; stream.Joins && i < len(stream.Views); i++ {
+		for _, source := range stream.Views[i].Query.Sources {
+			if source.Kind == catalog.Stream {
+				continue
+			}
+			s.txn.noteRead(source)
+			if state, err = s.read(source); err != nil {
+				return nil, nil, err
+			}
+		}
+	}
+	writer, err := s.txn.inserts.Writer(stream)
+	return writer, state, err
 }
 
 func (s *Statement) tableWriter() *table.Writer {

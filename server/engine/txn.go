@@ -8,6 +8,7 @@ import (
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/storage"
 	"github.com/weirdb/weir/streams"
+	"github.com/weirdb/weir/views"
 )
 
 // TxnOptions are the settings that a transaction starts with.
@@ -49,6 +50,8 @@ type txnState struct {
 	definitions *definitions
 	changes     *storage.Changes
 	written     []catalog.ID
+	// rows are the changed rows of the tables that the cascade watches.
+	rows []views.Rows
 	// retired has the storage ids that a change of definitions has let go of.
 	retired []catalog.ID
 	// discards are the routes whose backlog the commit drops.
@@ -57,9 +60,9 @@ type txnState struct {
 }
 
 type savepoint struct {
-	definitions *definitions
-	changes     *storage.Changes
-	discards    int
+	definitions    *definitions
+	changes        *storage.Changes
+	discards, rows int
 }
 
 // Begin starts a transaction.
@@ -94,7 +97,7 @@ func (t *Txn) visibleDefinitions(at *snapshot) *definitions {
 
 // Savepoint starts a savepoint, and returns its number.
 func (t *Txn) Savepoint() int {
-	saved := savepoint{definitions: t.definitions, discards: len(t.discards)}
+	saved := savepoint{definitions: t.definitions, discards: len(t.discards), rows: len(t.rows)}
 	if t.changes != nil {
 		saved.changes = t.changes.Clone()
 	}
@@ -107,7 +110,7 @@ func (t *Txn) Savepoint() int {
 func (t *Txn) RollbackTo(number int) {
 	saved := t.savepoints[number]
 	t.definitions, t.changes, t.savepoints = saved.definitions, saved.changes, t.savepoints[:number]
-	t.discards = t.discards[:saved.discards]
+	t.discards, t.rows = t.discards[:saved.discards], t.rows[:saved.rows]
 	t.inserts.Undo(number)
 	t.Savepoint()
 }
@@ -142,13 +145,14 @@ func (t *Txn) Commit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// Whoever waits for a change of definitions must find it published.
-	if p.redefined == nil {
+	// Whoever waits for a change of definitions must find it published, and
+	// nobody may build on table changes that the cascade could yet reject.
+	if p.redefined == nil && !(p.changes != nil && p.cascades) {
 		t.db.locks.releaseAll(&t.locks)
 	}
 	t.db.committer.complete(p, leads)
 	t.db.commitSeconds.Observe(time.Since(started).Seconds())
-	return nil
+	return storageError(p.rejected)
 }
 
 func (t *Txn) unpin() {
@@ -166,6 +170,7 @@ func (t *Txn) Rollback() {
 	t.inserts.Reset()
 	t.journal.Discard()
 	p := &t.proposal
+	p.releaseCascade()
 	clear(p.deltas)
 	clear(p.exports)
 	*p = proposal{deltas: p.deltas[:0], exports: p.exports[:0], inserted: p.inserted[:0], wake: p.wake}

@@ -18,6 +18,8 @@ type Call struct {
 	Distinct bool
 	Order    []Order
 	Type     types.Type
+	// Epoch keeps apart the states of calls that have not seen the same rows, as after OR REPLACE.
+	Epoch int
 
 	function *function
 }

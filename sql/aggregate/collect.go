@@ -69,7 +69,7 @@ func joinStrings(rows *types.Batch, _ *expr.Env) (string, bool, error) {
 		}
 		joined, found = append(joined, value...), true
 	}
-	return borrow(joined), found, nil
+	return types.Borrow(joined), found, nil
 }
 
 func jsonArray(rows *types.Batch, env *expr.Env) (string, bool, error) {
@@ -84,7 +84,7 @@ func jsonArray(rows *types.Batch, env *expr.Env) (string, bool, error) {
 		}
 		text = expr.AppendJSON(text, values, i, &env.Format)
 	}
-	return borrow(append(text, ']')), true, nil
+	return types.Borrow(append(text, ']')), true, nil
 }
 
 func jsonObject(rows *types.Batch, env *expr.Env) (_ string, _ bool, err error) {

@@ -14,7 +14,7 @@ func buildCount(r *request) finisher {
 	at := r.count()
 	return func(c *cells, out *types.Vector, _ *expr.Env) error {
 		for i, e := range c.entries {
-			out.Ints[i] = int64(*e.word(at.word))
+			out.Ints[i] = countIn(*e.word(at.word))
 		}
 		return nil
 	}
@@ -31,14 +31,25 @@ func (r *request) unlessEmpty(finish func(c *cells, i int, rows int64, out *type
 	count := r.count()
 	return func(c *cells, out *types.Vector, _ *expr.Env) error {
 		for i, e := range c.entries {
-			if rows := int64(*e.word(count.word)); rows == 0 {
+			if word := *e.word(count.word); word == 0 {
 				out.SetNull(i)
-			} else if err := finish(c, i, rows, out); err != nil {
+			} else if err := finish(c, i, countIn(word), out); err != nil {
 				return err
 			}
 		}
 		return nil
 	}
+}
+
+// average is unlessEmpty for a quotient, which is also NULL once its count has been set to zero.
+func (r *request) average(finish func(c *cells, i int, rows int64, out *types.Vector) error) finisher {
+	return r.unlessEmpty(func(c *cells, i int, rows int64, out *types.Vector) error {
+		if rows == 0 {
+			out.SetNull(i)
+			return nil
+		}
+		return finish(c, i, rows, out)
+	})
 }
 
 type counter place

@@ -79,7 +79,7 @@ func (t *Table) decodeGroup(src []byte) ([]byte, error) {
 	intact := true
 	t.shape.eachLongText(words, func(id *uint64) {
 		data, rest, ok := cutSized(src)
-		*id, src, intact = uint64(t.long.lookup(borrow(data), true)), rest, intact && ok
+		*id, src, intact = uint64(t.long.lookup(types.Borrow(data), true)), rest, intact && ok
 	})
 	for slot, decoder := range t.layout.decoders {
 		data, rest, ok := cutSized(src)

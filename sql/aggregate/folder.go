@@ -51,7 +51,7 @@ func (f *Folder) FoldInto(t *Table, groups []int32, batch *types.Batch) error {
 // A feeder computes one input and hands it to its states.
 type feeder struct {
 	*input
-	selector *Selector
+	selector *selector
 	// evaluators compute the arguments, and then what they are ordered by.
 	evaluators []expr.Evaluator
 	values     []*types.Vector
@@ -66,13 +66,13 @@ func newFeeder(in *input, env *expr.Env) feeder {
 		list = append(list, order.Expr)
 	}
 	return feeder{
-		input: in, selector: NewSelector(in.filter, list, env),
+		input: in, selector: newSelector(in.filter, list, env),
 		evaluators: expr.CompileAll(list, env), values: make([]*types.Vector, len(list)),
 	}
 }
 
 func (f *feeder) feed(t *Table, c *cells, batch *types.Batch) error {
-	batch, rows, err := f.selector.Select(batch)
+	batch, rows, err := f.selector.apply(batch)
 	if err != nil || batch.Len == 0 {
 		return err
 	}

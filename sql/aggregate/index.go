@@ -102,7 +102,7 @@ func (x *Index) copyKeys(p *probe, src *Index, from []entry, add bool) {
 	}
 	for key := range slices.Chunk(p.keys, width) {
 		x.shape.eachLongText(key, func(id *uint64) {
-			*id = uint64(x.long.lookup(borrow(src.long.bytes(int32(*id))), add))
+			*id = uint64(x.long.lookup(types.Borrow(src.long.bytes(int32(*id))), add))
 		})
 	}
 }

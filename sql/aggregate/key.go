@@ -3,8 +3,8 @@ package aggregate
 import (
 	"encoding/binary"
 	"math"
-	"unsafe"
 
+	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/types"
 )
 
@@ -98,7 +98,7 @@ func (x *Index) pack(p *probe, keys []*types.Vector, n int, add bool) {
 		case normalised:
 			for i := range n {
 				p.bytes = v.Key(p.bytes[:0], i)
-				out[i*width], out[i*width+1] = x.packText(borrow(p.bytes), add)
+				out[i*width], out[i*width+1] = x.packText(types.Borrow(p.bytes), add)
 			}
 		}
 		if v.MayHaveNulls() {
@@ -141,12 +141,9 @@ func canonicalBits(value float64) uint64 {
 	return math.Float64bits(value)
 }
 
-// borrow views data as a string, for as long as data does not change.
-func borrow(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
-
 // packText reads short strings with overlapping loads, which is cheaper than a copy.
 func (x *Index) packText(value string, add bool) (low, high uint64) {
-	data, n := unsafe.Slice(unsafe.StringData(value), len(value)), uint(len(value))
+	data, n := types.Bytes(value), uint(len(value))
 	switch {
 	case n > inlineBytes:
 		return uint64(x.long.lookup(value, add)), longText
@@ -178,7 +175,7 @@ func (s *keyShape) eachLongText(key []uint64, visit func(id *uint64)) {
 	}
 }
 
-// unpack reads a key column whose type has no spellings into out.
+// unpack reads a key column that is not normalised into out.
 func (x *Index) unpack(column keyColumn, entries []entry, out *types.Vector) {
 	out.Resize(len(entries))
 	if column.form == text {
@@ -187,8 +184,13 @@ func (x *Index) unpack(column keyColumn, entries []entry, out *types.Vector) {
 	}
 	for i, e := range entries {
 		value := *e.word(column.offset)
-		out.Ints[i] = int64(value)
-		if column.form == smallInt && value == nullInt || column.form == bigInt && *e.word(column.offset + 1) != 0 {
+		if column.form == float {
+			out.Floats[i] = math.Float64frombits(value)
+		} else {
+			out.Ints[i] = int64(value)
+		}
+		if column.form == smallInt && value == nullInt || column.form == float && value == nullFloat ||
+			column.form == bigInt && *e.word(column.offset + 1) != 0 {
 			out.SetNull(i)
 		}
 	}
@@ -205,6 +207,33 @@ func (x *Index) unpackText(column keyColumn, entries []entry, out *types.Vector)
 		}
 		start := len(arena)
 		arena = x.appendText(arena, words)
-		out.Strings[i] = borrow(arena[start:])
+		out.Strings[i] = types.Borrow(arena[start:])
+	}
+}
+
+// EachKey calls visit with the order-preserving key of each of some groups. It needs none of their states.
+func (t *Table) EachKey(groups []int32, visit func(group int32, key []byte)) {
+	entries := t.pages.entries(nil, groups)
+	values := types.NewBatch(expr.TypesOf(t.layout.keys)...).Columns
+	for c, column := range t.shape.columns {
+		if column.form == normalised {
+			values[c].AppendNull()
+		} else {
+			t.unpack(column, entries, values[c])
+		}
+	}
+	var key []byte
+	for i, e := range entries {
+		key = key[:0]
+		for c, column := range t.shape.columns {
+			if column.form != normalised {
+				key = values[c].Key(key, i)
+			} else if words := e.words(column.offset + 2)[column.offset:]; words[1] == nullText {
+				key = values[c].Key(key, 0)
+			} else {
+				key = t.appendText(key, words)
+			}
+		}
+		visit(groups[i], key)
 	}
 }

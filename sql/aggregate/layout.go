@@ -26,8 +26,9 @@ type objectDecoder interface {
 type place struct{ word, object int }
 
 type state struct {
-	kind string
-	at   place
+	kind  string
+	at    place
+	words int
 	accumulator
 }
 
@@ -39,11 +40,12 @@ type input struct {
 	order      []Order
 	distinct   bool
 	takesNulls bool
+	epoch      int
 	states     []state
 }
 
 func (in *input) sameRows(other *input) bool {
-	return in.distinct == other.distinct && in.takesNulls == other.takesNulls &&
+	return in.epoch == other.epoch && in.distinct == other.distinct && in.takesNulls == other.takesNulls &&
 		expr.Equal(in.filter, other.filter) && slices.EqualFunc(in.args, other.args, expr.Equal) &&
 		slices.EqualFunc(in.order, other.order, func(a, b Order) bool {
 			return a.Descending == b.Descending && a.NullsFirst == b.NullsFirst && expr.Equal(a.Expr, b.Expr)
@@ -69,24 +71,51 @@ type Layout struct {
 type outputColumn struct {
 	typ    types.Type
 	finish finisher // nil for a key that is read from its words
+	// states are those that finish reads, in the order in which it asked for them.
+	states []state
 }
 
-// NewLayout plans the groups of an aggregation. Its columns are the keys, then the calls.
-func NewLayout(keys []expr.Expr, calls []*Call) *Layout {
+// keyEpoch keeps the spelling of a key apart from any aggregate of it.
+const keyEpoch = -1
+
+// A Use says what a layout's tables must be able to do.
+type Use uint8
+
+// The uses.
+const (
+	// Query tables only take rows. They merge unless a call has DISTINCT or ORDER BY.
+	Query Use = iota
+	// Mergeable tables always merge, and can be encoded.
+	Mergeable
+	// Retractable tables can also be negated.
+	Retractable
+)
+
+// NewLayout plans the groups of a query. Its columns are the keys, then the calls.
+func NewLayout(keys []expr.Expr, calls []*Call) *Layout { return Query.NewLayout(keys, calls) }
+
+// NewLayout plans groups for this use.
+func (use Use) NewLayout(keys []expr.Expr, calls []*Call) *Layout {
 	l := &Layout{keys: keys, shape: newKeyShape(expr.TypesOf(keys))}
 	l.words = l.shape.width
-	l.rows = (&request{layout: l}).count()
+	l.rows = (&request{layout: l, asked: new([]state)}).count()
 	for _, key := range keys {
 		column := outputColumn{typ: key.Type()}
 		if key.Type().HasSpellings() {
-			column.finish = firstValue(&request{layout: l, input: input{args: []expr.Expr{key}}})
+			column.finish = firstValue(&request{layout: l, input: input{args: []expr.Expr{key}, epoch: keyEpoch}, asked: &column.states})
 		}
 		l.columns = append(l.columns, column)
 	}
 	for _, call := range calls {
-		r := &request{layout: l, call: call,
-			input: input{filter: call.Filter, args: call.Args, order: call.Order, distinct: call.Distinct}}
-		l.columns = append(l.columns, outputColumn{call.Type, call.function.build(r)})
+		column := outputColumn{typ: call.Type}
+		r := &request{layout: l, call: call, asked: &column.states,
+			input: input{filter: call.Filter, args: call.Args, order: call.Order, distinct: call.Distinct, epoch: call.Epoch}}
+		build := call.function.build
+		if use != Query && (call.Distinct || len(call.Order) > 0) || use == Retractable && !retracts(call) {
+			build = buildOverBag
+		}
+		column.finish = build(r)
+		l.columns = append(l.columns, column)
 	}
 	return l
 }
@@ -122,6 +151,7 @@ type request struct {
 	layout *Layout
 	call   *Call
 	input  input
+	asked  *[]state
 }
 
 func (r *request) argType(i int) types.Type { return r.input.args[i].Type() }
@@ -156,6 +186,7 @@ func (r *request) state(kind string, words int, create func(place) accumulator) 
 	}
 	in := l.inputs[i]
 	if known := slices.IndexFunc(in.states, func(s state) bool { return s.kind == kind }); known >= 0 {
+		*r.asked = append(*r.asked, in.states[known])
 		return in.states[known].at
 	}
 	at := place{word: l.words, object: len(l.decoders)}
@@ -164,6 +195,7 @@ func (r *request) state(kind string, words int, create func(place) accumulator) 
 	if decoder, ok := created.(objectDecoder); ok {
 		l.decoders = append(l.decoders, decoder)
 	}
-	in.states = append(in.states, state{kind, at, created})
+	added := state{kind, at, words, created}
+	in.states, *r.asked = append(in.states, added), append(*r.asked, added)
 	return at
 }

@@ -73,7 +73,7 @@ func definePercentile(signature string, at percentile) {
 	defineOrderedSet(signature, "approx_percentile(x, fraction)", func(r *request) finisher {
 		// The direct argument is the same in all of a group's rows.
 		direct := r.input.args[0]
-		readDirect := firstValue(&request{layout: r.layout, input: input{args: []expr.Expr{direct}}})
+		readDirect := firstValue(&request{layout: r.layout, asked: r.asked, input: input{args: []expr.Expr{direct}}})
 		sortedOf := r.sortedValues()
 		return func(c *cells, out *types.Vector, env *expr.Env) error {
 			given := types.NewVector(direct.Type())

@@ -5,25 +5,25 @@ import (
 	"github.com/weirdb/weir/sql/types"
 )
 
-// A Selector applies a WHERE or a FILTER ahead of the expressions that it
+// A selector applies a FILTER ahead of the expressions that it
 // guards, which must not see, and perhaps fail on, the other rows.
-type Selector struct {
+type selector struct {
 	condition expr.Evaluator
 	columns   []int
 	rows      []int32
 	passed    types.Batch
 }
 
-// NewSelector returns a selector that keeps the columns that guarded reads. The condition may be nil.
-func NewSelector(condition expr.Expr, guarded []expr.Expr, env *expr.Env) *Selector {
+// newSelector returns a selector that keeps the columns that guarded reads. The condition may be nil.
+func newSelector(condition expr.Expr, guarded []expr.Expr, env *expr.Env) *selector {
 	if condition == nil {
-		return &Selector{}
+		return &selector{}
 	}
-	return &Selector{condition: expr.Compile(condition, env), columns: expr.ColumnsOf(guarded...)}
+	return &selector{condition: expr.Compile(condition, env), columns: expr.ColumnsOf(guarded...)}
 }
 
-// Select returns the rows that pass and, if some do not, their positions in batch.
-func (s *Selector) Select(batch *types.Batch) (*types.Batch, []int32, error) {
+// apply returns the rows that pass and, if some do not, their positions in batch.
+func (s *selector) apply(batch *types.Batch) (*types.Batch, []int32, error) {
 	if s.condition == nil {
 		return batch, nil, nil
 	}
@@ -45,19 +45,4 @@ func (s *Selector) Select(batch *types.Batch) (*types.Batch, []int32, error) {
 		s.passed.Columns[i].Gather(batch.Columns[i], s.rows)
 	}
 	return &s.passed, s.rows, nil
-}
-
-// Exprs returns every expression that a Folder of this layout evaluates.
-func (l *Layout) Exprs() []expr.Expr {
-	list := append([]expr.Expr(nil), l.keys...)
-	for _, in := range l.inputs {
-		list = append(list, in.args...)
-		if in.filter != nil {
-			list = append(list, in.filter)
-		}
-		for _, order := range in.order {
-			list = append(list, order.Expr)
-		}
-	}
-	return list
 }

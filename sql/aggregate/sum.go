@@ -47,7 +47,7 @@ func buildExactSum(r *request) finisher {
 
 func buildExactAverage(r *request) finisher {
 	total := r.exactSum()
-	return r.unlessEmpty(func(c *cells, i int, rows int64, out *types.Vector) (err error) {
+	return r.average(func(c *cells, i int, rows int64, out *types.Vector) (err error) {
 		out.Decimals[i], err = total(c, i).Div(types.DecimalFromInt(rows))
 		return err
 	})
@@ -63,7 +63,7 @@ func buildFloatSum(r *request) finisher {
 
 func buildFloatAverage(r *request) finisher {
 	sum := r.floatSum(false)
-	return r.unlessEmpty(func(c *cells, i int, rows int64, out *types.Vector) error {
+	return r.average(func(c *cells, i int, rows int64, out *types.Vector) error {
 		total, err := sum.total(c.entries[i])
 		out.Floats[i] = positiveZero(total) / float64(rows)
 		return err
@@ -80,7 +80,7 @@ func buildSpanSum(r *request) finisher {
 
 func buildSpanAverage(r *request) finisher {
 	sum := r.spanSum()
-	return r.unlessEmpty(func(c *cells, i int, rows int64, out *types.Vector) (err error) {
+	return r.average(func(c *cells, i int, rows int64, out *types.Vector) (err error) {
 		if out.Spans[i], err = sum.total(c.entries[i]); err == nil {
 			out.Spans[i], err = out.Spans[i].Div(float64(rows))
 		}

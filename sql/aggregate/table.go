@@ -61,8 +61,11 @@ func (t *Table) AddGroups(n int) {
 
 // Rows returns how many rows a group has been given.
 func (t *Table) Rows(group int32) int64 {
-	return int64(*t.pages.entry(group).word(t.layout.rows.word))
+	return countIn(*t.pages.entry(group).word(t.layout.rows.word))
 }
+
+// IsEmpty reports whether a group has no rows, as when they have all left.
+func (t *Table) IsEmpty(group int32) bool { return *t.pages.entry(group).word(t.layout.rows.word) == 0 }
 
 // reading points c at the given groups.
 func (t *Table) reading(c *cells, groups []int32) {
@@ -123,19 +126,26 @@ func (t *Table) MergeGroups(groups []int32, src *Table, from []int32) {
 	}
 }
 
-// Merge folds all of src, whose rows come later, into t. If changed is not nil,
-// it is told the groups of t that change, a batch at a time.
-func (t *Table) Merge(src *Table, changed func(groups []int32)) {
+// Merge folds all of src, whose rows come later, into t.
+func (t *Table) Merge(src *Table) {
+	_ = src.EachBatch(func(from []int32) error {
+		p := getProbe()
+		defer p.release()
+		p.groups = t.Match(src, from, p.groups, true)
+		t.MergeGroups(p.groups, src, from)
+		return nil
+	})
+}
+
+// EachBatch calls visit with the numbers of all groups, a batch at a time, until it fails.
+func (t *Table) EachBatch(visit func(groups []int32) error) (err error) {
 	p := getProbe()
 	defer p.release()
-	for first := 0; first < src.Len(); first += types.BatchRows {
-		p.from = Span(p.from, first, min(first+types.BatchRows, src.Len()))
-		p.groups = t.Match(src, p.from, p.groups, true)
-		t.MergeGroups(p.groups, src, p.from)
-		if changed != nil {
-			changed(p.groups)
-		}
+	for first := 0; first < t.Len() && err == nil; first += types.BatchRows {
+		p.from = Span(p.from, first, min(first+types.BatchRows, t.Len()))
+		err = visit(p.from)
 	}
+	return err
 }
 
 // Span returns the numbers from first up to end, reusing groups.

@@ -114,7 +114,7 @@ func TestMergedTablesMatchAModelAndFrozenOnesStayPut(t *testing.T) {
 		if err := decoded.Decode(delta.Encode(nil, 0, int32(delta.Len()))); err != nil {
 			t.Fatal(err)
 		}
-		total.Merge(decoded, nil)
+		total.Merge(decoded)
 		if step%100 == 0 {
 			frozen[total.Freeze()] = want.dump()
 		}
@@ -186,7 +186,7 @@ func FuzzDecode(f *testing.F) {
 		if decoded.Decode(data) != nil {
 			return
 		}
-		if merged.Merge(decoded, nil); merged.Len() > decoded.Len() {
+		if merged.Merge(decoded); merged.Len() > decoded.Len() {
 			t.Errorf("%d groups became %d", decoded.Len(), merged.Len())
 		}
 	})

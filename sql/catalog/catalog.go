@@ -235,17 +235,41 @@ func (c *Catalog) Holder(part ID) *Relation {
 	return c.holders[part]
 }
 
-// ViewsOn returns the materialized views that fold a stream's rows, oldest first.
-func (c *Catalog) ViewsOn(stream ID) []*Relation {
+// ViewsOn returns the materialized views that a change of a relation's rows reaches directly, oldest first.
+func (c *Catalog) ViewsOn(source ID) []*Relation {
 	c.viewsOnce.Do(func() {
 		c.views = map[ID][]*Relation{}
 		for relation := range c.Relations() {
-			if relation.Kind == MaterializedView {
-				c.views[relation.Stream] = append(c.views[relation.Stream], relation)
+			if relation.Kind != MaterializedView {
+				continue
+			}
+			for _, source := range c.Sources(relation) {
+				if source.Kind == Stream || len(relation.Streams) == 0 {
+					c.views[source.ID] = append(c.views[source.ID], relation)
+				}
 			}
 		}
 	})
-	return c.views[stream]
+	return c.views[source]
+}
+
+// Sources returns the relations that a view reads, itself or through ordinary views, each once.
+func (c *Catalog) Sources(view *Relation) (sources []*Relation) {
+	seen := map[ID]bool{}
+	var visit func(*Relation)
+	visit = func(reader *Relation) {
+		for _, binding := range reader.Query.Bindings {
+			source := c.Relation(binding.Relation)
+			if source == nil || seen[source.ID] {
+				continue
+			}
+			if seen[source.ID], sources = true, append(sources, source); source.Kind == View {
+				visit(source)
+			}
+		}
+	}
+	visit(view)
+	return sources
 }
 
 // StorageIDs returns, in order, the IDs of all data that a definition names.

@@ -56,8 +56,14 @@ type Relation struct {
 
 	// Query defines a view or a materialized view.
 	Query *Source `json:"query,omitempty"`
-	// Stream is the stream whose rows a materialized view folds.
-	Stream ID `json:"stream,omitempty"`
+	// Streams are those whose rows a materialized view folds. With none, it follows tables and views.
+	Streams []ID `json:"streams,omitempty"`
+	// Epochs has, for each aggregate of a view on streams, how often the view had been replaced when it was added.
+	Epochs []int `json:"epochs,omitempty"`
+	// TTL, if set, makes old groups expire. They then go to the Target, if there is one.
+	TTL *TTL `json:"ttl,omitempty"`
+	// KeepsExpired is set in a view that keeps what expires from the view that it reads.
+	KeepsExpired bool `json:"keeps_expired,omitempty"`
 	// Zone is the time zone that was in force when a materialized view was made.
 	Zone string `json:"zone,omitempty"`
 	// State is the engine's record of a materialized view's accumulator layout.
@@ -213,4 +219,10 @@ func (r *Relation) IndexNamed(name string) *Index {
 		}
 	}
 	return nil
+}
+
+// A TTL says how old a time may be before its row expires.
+type TTL struct {
+	Column ColumnID `json:"column"`
+	Micros int64    `json:"micros"`
 }

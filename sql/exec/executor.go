@@ -94,7 +94,7 @@ func (e *Executor) compile() {
 	} else {
 		e.root = c.branch(e.plan.Root)
 	}
-	if e.plan.Writes || len(e.plan.Streams) > 0 {
+	if e.plan.Writes || len(e.plan.Streams)+len(e.plan.Edits) > 0 {
 		e.finished = &buffer{Batch: *types.NewBatch(e.plan.Types()...), run: &e.run}
 	}
 }

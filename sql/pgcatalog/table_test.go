@@ -44,7 +44,7 @@ func sampleState() *State {
 		case catalog.Sequence:
 			r.Sequence = &catalog.SequenceOptions{Kind: types.Int4}
 		default:
-			r.Query, r.Stream = &catalog.Source{SQL: "SELECT"}, catalog.FirstID+10*catalog.ID(catalog.Stream)
+			r.Query = &catalog.Source{SQL: "SELECT"}
 		}
 		c = c.Put(r)
 	}

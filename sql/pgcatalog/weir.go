@@ -1,6 +1,8 @@
 package pgcatalog
 
 import (
+	"strings"
+
 	"fmt"
 
 	"github.com/weirdb/weir/sql/catalog"
@@ -45,7 +47,11 @@ func weirViews(s *State, emit func(row)) {
 			continue
 		}
 		r := s.weirRow(view, "groups")
-		r["source"], r["time_zone"], r["definition"] = s.Catalog.Relation(view.Stream).Name, view.Zone, s.queryText(view.Query)
+		var sources []string
+		for _, source := range s.Catalog.Sources(view) {
+			sources = append(sources, source.Name)
+		}
+		r["source"], r["time_zone"], r["definition"] = strings.Join(sources, ", "), view.Zone, s.queryText(view.Query)
 		emit(r)
 	}
 }

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/catalog"
@@ -54,7 +55,7 @@ func (b *binder) readRelation(table *ast.Table) (Node, *rangeVar, error) {
 	case catalog.View:
 		rows, err = b.expandView(relation)
 	case catalog.MaterializedView:
-		rows, err = b.scanView(relation, alias)
+		rows, err = b.scanView(relation, alias, nil)
 	case catalog.Sequence:
 		err = sql.Unsupported("reading a sequence as a table").WithHint("Use currval or nextval.")
 	default:
@@ -102,16 +103,23 @@ func (b *binder) addRelation(sc *scope, alias string, relation *catalog.Relation
 	return vars
 }
 
-// scanTarget scans a table that is to be changed, and adds it to sc.
-func (b *binder) scanTarget(relation *catalog.Relation, alias string, sc *scope) (node Node, columns []Var, rowID Var) {
+// scanTarget scans a table or a view that is to be changed, and adds it to sc.
+func (b *binder) scanTarget(relation *catalog.Relation, alias string, sc *scope) (node Node, columns []Var, rowID Var, err error) {
 	columns, rowID = b.addRelation(sc, alias, relation, false), b.newVar("row id", types.Bytea.Type())
+	if relation.Kind == catalog.MaterializedView {
+		rows, err := b.scanView(relation, cmp.Or(alias, relation.Name), &rowID)
+		if err != nil {
+			return nil, nil, rowID, err
+		}
+		return &Project{Unary{Base{append(slices.Clone(columns), rowID)}, rows.Node}, columns, refs(rows.Reads)}, columns, rowID, nil
+	}
 	scan := b.newScan(relation, cmp.Or(alias, relation.Name), columns)
 	scan.Columns, scan.RowIDs = append(columns[:len(columns):len(columns)], rowID), true
-	return scan, columns, rowID
+	return scan, columns, rowID, nil
 }
 
-// scanView reads the groups of a view on a stream, and computes its columns.
-func (b *binder) scanView(relation *catalog.Relation, alias string) (Branch, error) {
+// scanView reads the groups of a materialized view, and computes its columns. rowID may be nil.
+func (b *binder) scanView(relation *catalog.Relation, alias string, rowID *Var) (Branch, error) {
 	view, err := BindStoredView(relation, b.ctx.Scope.Catalog)
 	if err != nil {
 		return Branch{}, err
@@ -129,7 +137,17 @@ func (b *binder) scanView(relation *catalog.Relation, alias string) (Branch, err
 		}
 	}
 	scan := b.newScan(relation, alias, vars)
-	scan.groupKeys = len(view.Keys)
+	if scan.groupKeys = len(view.Keys); rowID != nil {
+		scan.Columns, scan.RowIDs = append(vars[:len(vars):len(vars)], *rowID), true
+	}
+	shown := view.Having
+	if relation.TTL != nil && !b.maintained {
+		alive, err := unexpired(view.Age, relation.TTL)
+		if err != nil {
+			return Branch{}, err
+		}
+		shown = expr.And(alive, shown)
+	}
 	toVar := func(node expr.Expr) expr.Expr {
 		if column, ok := node.(*expr.Column); ok {
 			return vars[column.Index].Ref()
@@ -140,7 +158,7 @@ func (b *binder) scanView(relation *catalog.Relation, alias string) (Branch, err
 	for i, out := range view.Outputs {
 		outputs[i] = expr.Rewrite(out, toVar)
 	}
-	node, columns := b.project(filtered(scan, expr.Conjuncts(expr.Rewrite(view.Having, toVar))), outputs)
+	node, columns := b.project(filtered(scan, expr.Conjuncts(expr.Rewrite(shown, toVar))), outputs)
 	return b.separate(Branch{node, columns}), nil
 }
 

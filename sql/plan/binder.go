@@ -18,6 +18,8 @@ type binder struct {
 	top   ast.Statement
 	// view is the view whose stored text is being bound, or nil.
 	view *catalog.Relation
+	// maintained is set for the query of a materialized view, which no executor runs.
+	maintained bool
 
 	vars, depth int
 	mentions    []mention

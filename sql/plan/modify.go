@@ -31,7 +31,9 @@ func (b *binder) writableRelation(table *ast.Table, action, verb string) (*catal
 		if action == "INSERT" && !slices.Contains(b.plan.Streams, relation.ID) {
 			b.plan.Streams = append(b.plan.Streams, relation.ID)
 		}
-	case kind == catalog.View || kind == catalog.MaterializedView && action != "INSERT":
+	case kind == catalog.MaterializedView && action != "INSERT" && len(relation.Streams) > 0:
+		b.plan.Edits = append(b.plan.Edits, relation.ID)
+	case kind == catalog.View:
 		return nil, sql.Unsupported("%s on a %s", action, kind)
 	case kind == catalog.System:
 		return nil, sql.Errorf(sql.InsufficientPrivilege, "cannot %s system relation \"%s\"", verb, relation.Name)

@@ -13,10 +13,12 @@ type optimizer struct {
 	used []bool
 	// err is the first error of a constant expression.
 	err error
+	// maintained leaves conditions in filters, which a changed row can be put through.
+	maintained bool
 }
 
 func (b *binder) optimize(root *Branch) error {
-	o := &optimizer{used: make([]bool, b.vars)}
+	o := &optimizer{used: make([]bool, b.vars), maintained: b.maintained}
 	o.branch(root)
 	if b.modifies {
 		// An Action may hold subqueries that no node shows.
@@ -71,7 +73,10 @@ func (o *optimizer) push(node Node, conditions []expr.Expr) Node {
 	case *Filter:
 		return o.pushFilter(node, conditions)
 	case *Scan:
-		return o.filter(node, chooseIndex(node, conditions))
+		if !o.maintained {
+			conditions = chooseIndex(node, conditions)
+		}
+		return o.filter(node, conditions)
 	case *Join:
 		return o.pushJoin(node, conditions)
 	case *Apply:

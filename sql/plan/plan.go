@@ -31,6 +31,8 @@ type Plan struct {
 
 	// Streams are the streams that the statement inserts into.
 	Streams []catalog.ID
+	// Edits are the views of streams that it updates or deletes from.
+	Edits []catalog.ID
 	// Writes says that it needs the writer lock, and Reads that it reads relations.
 	Writes, Reads bool
 	// Locks says that it has a clause such as FOR UPDATE.

@@ -98,7 +98,11 @@ func TestBindView(t *testing.T) {
 		for _, call := range view.Calls {
 			calls = append(calls, call.Name)
 		}
-		got := fmt.Sprint(view.Filter, view.Keys, calls, view.Having)
+		var condition expr.Expr
+		if filter, ok := view.Input.(*Filter); ok {
+			condition = expr.And(filter.Conditions...)
+		}
+		got := fmt.Sprint(condition, view.Keys, calls, view.Having)
 		for _, out := range view.Outputs {
 			got += fmt.Sprint(" ", expr.ColumnsOf(out))
 		}
@@ -111,19 +115,19 @@ func TestBindView(t *testing.T) {
 func TestBindViewRefuses(t *testing.T) {
 	for text, want := range map[string]string{
 		"SELECT k FROM s":                                  "must aggregate",
-		"SELECT count(*) FROM t":                           "on a table",
-		"SELECT count(*) FROM s JOIN t USING (k)":          "a join",
+		"SELECT count(*) FROM s, s AS other":               "two streams",
+		"SELECT count(*) FROM t LEFT JOIN s USING (k)":     "optional side",
 		"SELECT count(*) FROM s WHERE x IN (SELECT 1)":     "a subquery",
 		"SELECT count(*) FROM s WHERE random() < 0.5":      "random()",
 		"SELECT count(*), now() FROM s":                    "now()",
 		"SELECT array_agg(x) FROM s":                       "keeps every value",
-		"SELECT k FROM s GROUP BY ROLLUP (k)":              "grouping sets",
+		"SELECT k FROM s GROUP BY ROLLUP (k)":              "GROUPING SETS",
 		"SELECT k FROM s GROUP BY k ORDER BY k":            "ORDER BY",
 		"SELECT DISTINCT ON (k) k, x FROM s":               "DISTINCT ON",
 		"SELECT DISTINCT count(*) FROM s GROUP BY k":       "second level",
 		"SELECT sum(count(*)) OVER () FROM s GROUP BY k":   "window function",
 		"SELECT generate_series(1, x) FROM s GROUP BY 1":   "set-returning",
-		"SELECT count(*) FROM s UNION ALL SELECT 1":        "UNION",
+		"SELECT count(*) FROM s UNION ALL SELECT 1":        "second level",
 		"SELECT count(*) FROM s WHERE x > $1":              "parameters",
 		"SELECT count(*) FROM (SELECT * FROM s LIMIT 1) l": "LIMIT",
 	} {

@@ -68,9 +68,12 @@ func (b *binder) bindDelete(s *ast.Delete, outer *scope) (*query, error) {
 
 // bindAffected makes c's input the rows that UPDATE or DELETE finds.
 func (b *binder) bindAffected(c *changeBinding, alias string, from []ast.TableExpr, where ast.Expr) error {
-	node, row, rowID := b.scanTarget(c.write.Relation, alias, c.scope)
+	node, row, rowID, err := b.scanTarget(c.write.Relation, alias, c.scope)
+	if err != nil {
+		return err
+	}
 	c.row, c.node.Reads = row, slices.Concat(row, []Var{rowID})
-	node, err := b.bindFrom(node, from, c.scope)
+	node, err = b.bindFrom(node, from, c.scope)
 	if err != nil {
 		return err
 	}
@@ -107,6 +110,9 @@ func (b *binder) bindAssignments(list []ast.Assignment, c changeBinding) (*assig
 			if set.assigned[position] {
 				return nil, sql.Errorf(sql.SyntaxError, "multiple assignments to same column \"%s\"", name.Name)
 			}
+			if err := b.checkSettable(relation, position); err != nil {
+				return nil, sql.Locate(err, name.Position())
+			}
 			set.assigned[position] = true
 			if set.values[position], err = b.newValue(relation, position, values[i], item.Value); err != nil {
 				return nil, err
@@ -114,6 +120,22 @@ func (b *binder) bindAssignments(list []ast.Assignment, c changeBinding) (*assig
 		}
 	}
 	return set, nil
+}
+
+// checkSettable refuses a view's column unless it shows a state that UPDATE can set.
+func (b *binder) checkSettable(relation *catalog.Relation, position int) error {
+	if relation.Kind != catalog.MaterializedView {
+		return nil
+	}
+	view, err := BindStoredView(relation, b.ctx.Scope.Catalog)
+	if err != nil {
+		return err
+	}
+	if column, ok := view.Outputs[position].(*expr.Column); ok && column.Index >= len(view.Keys) && view.Calls[column.Index-len(view.Keys)].CanSet() {
+		return nil
+	}
+	return sql.Errorf(sql.FeatureNotSupported, `cannot update column "%s" of materialized view "%s"`, relation.Columns[position].Name, relation.Name).
+		WithHint("Only a count, sum, min or max can be set. DELETE resets a whole group.")
 }
 
 // bindAssigned returns a value for each column of item, which is nil for DEFAULT.

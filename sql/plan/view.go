@@ -14,18 +14,30 @@ import (
 	"github.com/weirdb/weir/sql/types"
 )
 
-// A View is the query of a materialized view on a stream, split into what each
-// writer computes and what each reader does. It never changes.
+// A View is the query of a materialized view, split into what each writer
+// computes and what each reader does. It never changes.
 type View struct {
-	Stream *catalog.Relation
-	// Filter, which may be nil, Keys and Calls read the stream's columns by position.
-	Filter expr.Expr
-	Keys   []expr.Expr
-	Calls  []*aggregate.Call
-	// Having, which may be nil, and Outputs read the keys and then the calls.
+	// Input holds only scans, filters, projections, inner and left joins, and appends.
+	Input Node
+	// Sources are the relations that Input scans, and Streams the streams among them.
+	Sources []*catalog.Relation
+	Streams []catalog.ID
+	// Keys and Calls read the columns of Input by position.
+	Keys  []expr.Expr
+	Calls []*aggregate.Call
+	// Repeats is set if the query does not aggregate. Equal rows then form a
+	// group, which stands for as many rows as it counts.
+	Repeats bool
+	// Having, which may be nil, Outputs and Age read the keys and then the calls.
 	Having  expr.Expr
 	Outputs []expr.Expr
 	Columns []types.Column
+	// Age is the timestamptz that a TTL counts from.
+	Age expr.Expr
+	// History tells whether another definition can take over this one's states.
+	History History
+
+	catalog weak.Pointer[catalog.Catalog]
 }
 
 // storedViews maps a weak pointer to a view's definition to its *View, so that
@@ -34,8 +46,8 @@ var storedViews sync.Map
 
 // BindStoredView returns the View that a materialized view of cat stands for.
 func BindStoredView(relation *catalog.Relation, cat *catalog.Catalog) (*View, error) {
-	key := weak.Make(relation)
-	if known, ok := storedViews.Load(key); ok && known.(*View).Stream == cat.Relation(relation.Stream) {
+	key, under := weak.Make(relation), weak.Make(cat)
+	if known, ok := storedViews.Load(key); ok && known.(*View).catalog == under {
 		return known.(*View), nil
 	}
 	stored, err := parseStored(relation.Query)
@@ -46,6 +58,7 @@ func BindStoredView(relation *catalog.Relation, cat *catalog.Catalog) (*View, er
 	if err != nil {
 		return nil, err
 	}
+	view.catalog = under
 	if _, replaced := storedViews.Swap(key, view); !replaced {
 		runtime.AddCleanup(relation, storedViews.Delete, any(key))
 	}
@@ -53,7 +66,7 @@ func BindStoredView(relation *catalog.Relation, cat *catalog.Catalog) (*View, er
 }
 
 // BindView binds the query of a materialized view. It refuses one that cannot
-// be kept up to date without keeping the stream's rows.
+// be kept up to date, or not without keeping a stream's rows.
 func BindView(written *ast.Select, ctx *Context) (*View, error) {
 	return bindView(written, nil, ctx)
 }
@@ -64,7 +77,7 @@ func bindView(written *ast.Select, relation *catalog.Relation, ctx *Context) (*V
 	if err != nil {
 		return nil, err
 	}
-	b.view = relation
+	b.view, b.maintained = relation, true
 	q, err := b.bindQuery(written, nil)
 	if err != nil {
 		return nil, err
@@ -80,24 +93,85 @@ func bindView(written *ast.Select, relation *catalog.Relation, ctx *Context) (*V
 	for i, out := range q.outputs {
 		view.Columns = append(view.Columns, types.Column{Name: out.name, Type: rows.Reads[i].Type})
 	}
-	groups, input, err := view.takeGrouping(peel(rows.Node, append(placesOf(view.Outputs), &view.Having), &view.Having))
-	if err != nil {
+	if err := view.split(rows); err != nil {
 		return nil, err
 	}
-	writers := append(placesOf(view.Keys), &view.Filter)
-	for _, call := range view.Calls {
+	if relation != nil {
+		if err := view.follow(relation); err != nil {
+			return nil, err
+		}
+	}
+	return view, b.finishInput(view)
+}
+
+// split finds the query's grouping, and makes Outputs and Having read its columns.
+func (v *View) split(rows Branch) (err error) {
+	readers := append(placesOf(v.Outputs), &v.Having)
+	groups := v.takeGrouping(peel(rows.Node, readers, &v.Having))
+	if groups == nil {
+		v.takeRows(rows)
+	} else if err := finishExprs(readers, groups); err != nil {
+		return err
+	}
+	if err := v.checkInput(v.Input); err != nil {
+		return err
+	}
+	return v.checkAggregation()
+}
+
+// follow applies what the stored definition says beside its query: dropped columns, epochs and a TTL.
+func (v *View) follow(relation *catalog.Relation) (err error) {
+	outputs, columns := v.Outputs, v.Columns
+	v.Outputs, v.Columns = nil, nil
+	for _, column := range relation.Columns {
+		v.Outputs, v.Columns = append(v.Outputs, outputs[column.ID-1]), append(v.Columns, columns[column.ID-1])
+	}
+	v.dropUnreadCalls()
+	for i := range min(len(v.Calls), len(relation.Epochs)) {
+		v.Calls[i].Epoch = relation.Epochs[i]
+	}
+	if relation.TTL != nil {
+		v.Age, err = ageOf(v.Outputs[relation.Position(relation.TTL.Column)], relation.Zone)
+	}
+	return err
+}
+
+func (v *View) dropUnreadCalls() {
+	readers := append(placesOf(v.Outputs), &v.Having)
+	read, calls := expr.ColumnsOf(append(slices.Clone(v.Outputs), v.Having)...), v.Calls
+	moved := make([]int, len(v.Keys), len(v.Keys)+len(calls))
+	for i := range moved {
+		moved[i] = i
+	}
+	v.Calls = nil
+	for i, call := range calls {
+		if moved = append(moved, len(v.Keys)+len(v.Calls)); slices.Contains(read, len(v.Keys)+i) {
+			v.Calls = append(v.Calls, call)
+		}
+	}
+	for _, place := range readers {
+		*place = expr.MapColumns(*place, func(column int) int { return moved[column] })
+	}
+}
+
+// finishInput optimizes Input, and makes the keys and calls read it.
+func (b *binder) finishInput(v *View) error {
+	v.History = v.describe()
+	writers := placesOf(v.Keys)
+	for _, call := range v.Calls {
 		writers = append(writers, callPlaces(call)...)
 	}
-	input = peel(input, writers, &view.Filter)
-	scan, ok := input.(*Scan)
-	if !ok || scan.Relation.Kind != catalog.Stream {
-		return nil, unmaintainable(input)
+	input := Branch{Node: v.Input}
+	for _, column := range v.Input.Output() {
+		if slices.ContainsFunc(writers, func(place *expr.Expr) bool { return readsAny(*place, []Var{column}) }) {
+			input.Reads = append(input.Reads, column)
+		}
 	}
-	view.Stream = scan.Relation
-	if err := finishExprs(writers, scan.all); err != nil {
-		return nil, err
+	if err := b.optimize(&input); err != nil {
+		return err
 	}
-	return view, finishExprs(append(placesOf(view.Outputs), &view.Having), groups)
+	v.Input = input.Node
+	return finishExprs(writers, v.Input.Output())
 }
 
 // peel returns the node under any projections and filters. It makes the places
@@ -120,105 +194,43 @@ func peel(node Node, places []*expr.Expr, condition *expr.Expr) Node {
 	return node
 }
 
-// takeGrouping sets the keys and calls from node, and returns their Vars and their input.
-func (v *View) takeGrouping(node Node) (groups []Var, input Node, err error) {
+// takeGrouping sets the keys, the calls and their input from node, and returns
+// their Vars. It returns nil if node does not group in a way that can be kept.
+func (v *View) takeGrouping(node Node) []Var {
 	switch node := node.(type) {
 	case *Distinct:
 		if !slices.ContainsFunc(append(v.Outputs, v.Having), func(e expr.Expr) bool { return !readsOnly(e, node.Keys) }) {
-			v.Keys = refs(node.Keys)
-			return node.Keys, node.Input, nil
+			v.Keys, v.Input = refs(node.Keys), node.Input
+			return node.Keys
 		}
 	case *Aggregate:
-		if len(node.Sets) > 1 || len(node.Groupings) > 0 {
-			return nil, nil, sql.Unsupported("a materialized view with grouping sets").
-				WithHint("Keep the finest groups in the view, and roll them up when reading it.")
+		if len(node.Sets) == 1 && len(node.Groupings) == 0 {
+			v.Keys, v.Calls, v.Input = node.Keys, node.Calls, node.Input
+			return append([]Var{}, node.Columns...)
 		}
-		for _, call := range node.Calls {
-			if err := checkMaintainable(call); err != nil {
-				return nil, nil, err
-			}
-		}
-		v.Keys, v.Calls = node.Keys, node.Calls
-		return node.Columns, node.Input, nil
-	case *Scan:
-		if node.Relation.Kind == catalog.Stream {
-			return nil, nil, sql.Errorf(sql.FeatureNotSupported, "a view on a stream must aggregate its rows").
-				WithDetail("A stream does not keep its rows, and this view would have to.").
-				WithHint("Use GROUP BY, an aggregate function or DISTINCT. To keep every row, export the stream or use a table.")
-		}
-	}
-	return nil, nil, unmaintainable(node)
-}
-
-func checkMaintainable(call *aggregate.Call) error {
-	switch {
-	case call.KeepsRows():
-		return sql.Errorf(sql.FeatureNotSupported, "a view on a stream cannot use %s, which keeps every value", call.Name).
-			WithHint("%s", call.SketchHint())
-	case call.Distinct:
-		return sql.Unsupported("%s(DISTINCT) in a view on a stream", call.Name).
-			WithHint("Make the value a key of the view, and aggregate it when reading the view.")
-	case len(call.Order) > 0:
-		return sql.Unsupported("an aggregate with ORDER BY in a view on a stream")
 	}
 	return nil
 }
 
-// unmaintainable names the step of a query that a materialized view cannot have.
-func unmaintainable(node Node) error {
-	const whenReading = "Leave it out of the view, and use it in the query that reads the view."
-	feature, hint := "a subquery", whenReading
-	switch node := node.(type) {
-	case *Scan:
-		return sql.Unsupported("a materialized view on a %s", node.Relation.Kind).WithHint("Use an ordinary view, or CREATE TABLE AS.")
-	case *Values:
-		return sql.Unsupported("a materialized view that reads no stream").WithHint("Use an ordinary view, or CREATE TABLE AS.")
-	case *Join, *Apply:
-		feature, hint = "a join", "Aggregate the stream alone, and join the view when reading it."
-	case *Append, *SetOperation:
-		feature = "UNION, INTERSECT or EXCEPT"
-	case *Sort:
-		feature = "ORDER BY"
-	case *Limit:
-		feature = "LIMIT or OFFSET"
-	case *Distinct:
-		feature = "DISTINCT ON"
-	case *Aggregate:
-		feature = "a second level of grouping"
-	case *Window:
-		feature = "a window function"
-	case *Expand:
-		feature = "a set-returning function"
-	case *With:
-		feature = "WITH"
+// takeRows makes each column a key. Values that are equal but spelled differently are kept apart by their text.
+func (v *View) takeRows(rows Branch) {
+	v.Input, v.Keys, v.Having, v.Repeats = rows.Node, refs(rows.Reads), nil, true
+	for i, column := range rows.Reads {
+		if v.Outputs[i] = (&expr.Column{Index: i, T: column.Type, Name: column.Name}); column.Type.HasSpellings() {
+			v.Keys = append(v.Keys, &expr.Cast{Arg: column.Ref(), T: types.Text.Type()})
+		}
 	}
-	return sql.Unsupported("%s in a materialized view", feature).WithHint("%s", hint)
 }
 
 // finishExprs checks and folds expressions, and makes them read layout by position.
 func finishExprs(places []*expr.Expr, layout []Var) (err error) {
 	for _, place := range places {
-		if containsSubquery(*place) {
-			return unmaintainable(nil)
-		}
-		if changing := findChanging(*place); changing != nil {
-			return sql.Errorf(sql.FeatureNotSupported, "a materialized view cannot use %s, whose value changes", changing).
-				WithHint("Give the stream a column with that as its default, such as DEFAULT now(), and use the column.")
+		if err := checkRepeatable(*place); err != nil {
+			return err
 		}
 		if *place, err = expr.Fold(expr.MapColumns(*place, func(id int) int { return Position(layout, id) })); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// findChanging returns a part of e that depends on when it is computed, or nil.
-func findChanging(e expr.Expr) (found expr.Expr) {
-	expr.Walk(e, func(node expr.Expr) bool {
-		if found == nil && expr.OwnVolatility(node) > expr.Zoned {
-			found = node
-		}
-		return found == nil
-	})
-	return found
 }

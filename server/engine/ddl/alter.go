@@ -82,7 +82,7 @@ func (d *draft) step(found target, action ast.AlterAction) step {
 	case *ast.AddColumn:
 		return step{"ADD COLUMN", columnPass, withRows, func() error { return d.addColumn(a) }}
 	case *ast.DropColumn:
-		return step{"DROP COLUMN", dropPass, withRows, func() error { return d.dropColumn(a) }}
+		return step{"DROP COLUMN", dropPass, append([]ast.ObjectKind{ast.MaterializedViewObject}, withRows...), func() error { return d.dropColumn(a) }}
 	case *ast.SetType:
 		return step{"ALTER COLUMN ... SET DATA TYPE", typePass, withRows, func() error { return d.setType(a) }}
 	case *ast.SetDefault:

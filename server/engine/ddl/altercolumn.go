@@ -52,6 +52,8 @@ func (d *draft) dropColumn(action *ast.DropColumn) error {
 		return sql.Errorf(sql.InvalidTableDefinition, `cannot drop column "%s" because it is part of the partition key of relation "%s"`, action.Column, d.Name)
 	case d.Kind == catalog.Stream && len(d.Columns) == 1:
 		return errNoStreamColumns
+	case d.Kind == catalog.MaterializedView:
+		return d.dropViewColumn(at, action.Cascade)
 	default:
 		return d.dropParts(action.Cascade, object{kind: columnObject, relation: d.ID, column: d.Columns[at].ID})
 	}

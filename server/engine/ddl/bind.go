@@ -61,7 +61,7 @@ func (c *command) bindQuery(query *ast.Select) (*plan.Plan, *catalog.Source, err
 	return bound, r.source(query.SQL()), err
 }
 
-func (c *command) bindStreamView(query *ast.Select) (bound viewQuery, err error) {
+func (c *command) bindMaterialized(query *ast.Select) (bound viewQuery, err error) {
 	r, err := c.record(query)
 	if err != nil {
 		return bound, err
@@ -70,7 +70,7 @@ func (c *command) bindStreamView(query *ast.Select) (bound viewQuery, err error)
 	if err != nil {
 		return bound, err
 	}
-	return viewQuery{source: r.source(query.SQL()), columns: view.Columns, stream: view.Stream}, nil
+	return viewQuery{source: r.source(query.SQL()), columns: view.Columns, kept: view}, nil
 }
 
 // bindExpr binds an expression over the columns of relation, which may be nil.

@@ -23,6 +23,11 @@ type Txn interface {
 	LockStream(ctx context.Context, stream catalog.ID) error
 	// BuildIndex fills a new index from the rows of its table.
 	BuildIndex(ctx context.Context, table *catalog.Relation, index *catalog.Index) error
+	// BuildView fills a view, whose storage is new, from the present rows of its tables and views.
+	BuildView(view *catalog.Relation) error
+	// AdoptView fills a view of streams from an earlier definition in an earlier
+	// catalog. origins gives, for each aggregate, the one whose state it takes, or -1.
+	AdoptView(view, earlier *catalog.Relation, then *catalog.Catalog, origins []int) error
 	// TargetWarning says why a target cannot take rows now, or is empty.
 	TargetWarning(target string) string
 	// DiscardBacklog drops the rows that wait for a stream's targets.
@@ -83,7 +88,11 @@ func Tag(statement ast.Statement) string {
 // caller rolls the statement back.
 func Execute(ctx context.Context, statement ast.Statement, txn Txn, session *Session) (tag string, err error) {
 	c := &command{ctx: ctx, txn: txn, session: session, catalog: txn.Catalog(), tag: Tag(statement)}
+	before := c.catalog
 	if err := c.run(statement); err != nil {
+		return "", err
+	}
+	if err := c.rebuildViews(before); err != nil {
 		return "", err
 	}
 	c.publish()
@@ -159,10 +168,13 @@ func (c *command) lockWriters(relation *catalog.Relation) error {
 	case catalog.Stream:
 		return c.txn.LockStream(c.ctx, relation.ID)
 	case catalog.MaterializedView:
-		return c.txn.LockStream(c.ctx, relation.Stream)
-	default:
-		return nil
+		for _, stream := range relation.Streams {
+			if err := c.txn.LockStream(c.ctx, stream); err != nil {
+				return err
+			}
+		}
 	}
+	return nil
 }
 
 func (c *command) notice(notice *sql.Error) { c.session.Notice("NOTICE", notice) }

@@ -15,6 +15,8 @@ func (c *command) truncate(s *ast.Truncate) error {
 		switch err := found.expect(ast.TableObject); {
 		case found.kind() == ast.StreamObject:
 			return err.WithHint("A stream keeps no rows. Truncate a view on it to reset that view's groups.")
+		case err != nil && found.kind() == ast.MaterializedViewObject && len(found.relation.Streams) == 0:
+			return err.WithHint("This view follows its tables and views. Truncate those instead.")
 		case err != nil && found.kind() != ast.MaterializedViewObject:
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/parser/ast"
+	"github.com/weirdb/weir/sql/plan"
 	"github.com/weirdb/weir/sql/types"
 )
 
@@ -13,13 +14,18 @@ import (
 type viewQuery struct {
 	source  *catalog.Source
 	columns []types.Column
-	// stream is what a materialized view folds. It is nil for an ordinary view.
-	stream *catalog.Relation
+	// kept is nil for an ordinary view.
+	kept *plan.View
 }
 
 func (c *command) createView(s *ast.CreateView) error {
-	if err := checkViewForm(s); err != nil {
-		return err
+	if old, _ := c.find(s.Name); s.OrReplace && old.relation != nil && old.relation.Zone != "" {
+		// A materialized view keeps the time zone of its creation.
+		restore, err := c.useZone(old.relation.Zone)
+		if err != nil {
+			return err
+		}
+		defer restore()
 	}
 	query, err := c.bindView(s)
 	if err != nil {
@@ -36,33 +42,29 @@ func (c *command) createView(s *ast.CreateView) error {
 		return c.skipIf(s.IfNotExists, err)
 	}
 	kind := catalog.View
-	if query.stream != nil {
+	if query.kept != nil {
 		kind = catalog.MaterializedView
 	}
 	d := &draft{command: c, Relation: c.newRelation(kind, schema.ID, s.Name.Name)}
-	d.Query = query.source
-	if query.stream != nil {
-		d.Stream, d.Zone = query.stream.ID, query.source.Zone
+	if err := d.defineView(s, query); err != nil || query.kept == nil {
+		return err
 	}
+	return d.startView()
+}
+
+// defineView gives a draft its query, columns and options.
+func (d *draft) defineView(s *ast.CreateView, query viewQuery) error {
+	d.Query, d.Columns, d.LastColumn = query.source, nil, 0
 	if err := d.adoptColumns(query.columns, s.Columns); err != nil {
 		return err
 	}
-	d.save()
-	return c.lockWriters(d.Relation)
-}
-
-func checkViewForm(s *ast.CreateView) error {
-	switch {
-	case s.TTL != nil:
-		return sql.Unsupported("USING TTL").At(s.TTL.Position())
-	case s.MigrateTo.Name != "":
-		return sql.Unsupported("MIGRATE TO TARGET").At(s.MigrateTo.Position())
-	case len(s.Options) > 0:
-		return sql.Unsupported(`view option "%s"`, s.Options[0].Name).At(s.Options[0].Position())
-	case s.NoData:
-		return sql.Unsupported("WITH NO DATA on a materialized view").
-			WithHint("A view on a stream starts empty, and is kept up to date from then on.")
+	if query.kept != nil {
+		d.Streams, d.Zone = query.kept.Streams, query.source.Zone
 	}
+	if err := d.setViewOptions(s, query.kept); err != nil {
+		return err
+	}
+	d.save()
 	return nil
 }
 
@@ -71,17 +73,13 @@ func (c *command) bindView(s *ast.CreateView) (query viewQuery, err error) {
 	switch {
 	case err != nil:
 		return query, err
-	case bound.Writes || len(bound.Streams) > 0:
+	case bound.Writes || len(bound.Streams)+len(bound.Edits) > 0:
 		return query, sql.Errorf(sql.FeatureNotSupported, "views must not contain data-modifying statements in WITH")
 	case len(s.Columns) > len(bound.Columns):
 		return query, sql.Errorf(sql.SyntaxError, "CREATE VIEW specifies more column names than columns")
 	}
-	if slices.ContainsFunc(source.Bindings, c.bindsStream) {
-		return c.bindStreamView(s.Query)
-	}
-	if s.Materialized {
-		return query, sql.Unsupported("a materialized view that reads no stream").
-			WithHint("Use CREATE VIEW for an ordinary view, or CREATE TABLE AS for a copy of the rows.")
+	if s.Materialized || slices.ContainsFunc(source.Bindings, c.bindsStream) {
+		return c.bindMaterialized(s.Query)
 	}
 	return viewQuery{source: source, columns: bound.Shape()}, nil
 }
@@ -90,29 +88,44 @@ func (c *command) bindsStream(binding catalog.Binding) bool {
 	return c.catalog.Relation(binding.Relation).Kind == catalog.Stream
 }
 
-// replaceView gives an ordinary view another query, which may add columns at the end.
+// replaceView gives a view another query. An ordinary one may only add columns at the end.
 func (c *command) replaceView(old target, s *ast.CreateView, query viewQuery) error {
-	if err := old.expect(ast.ViewObject); err != nil {
-		return err
+	kind := ast.ViewObject
+	if query.kept != nil {
+		kind = ast.MaterializedViewObject
 	}
-	if query.stream != nil || old.relation.Kind == catalog.MaterializedView {
-		return sql.Unsupported("OR REPLACE of a view on a stream").
-			WithHint("Create the new view under another name, or drop the old one first and lose its groups.")
+	if old.kind() != kind {
+		return sql.Errorf(sql.WrongObjectType, `"%s" is not %s`, old.name(), withArticle(kind))
+	}
+	if c.reads(query.source, old.relation.ID, map[catalog.ID]bool{}) {
+		return sql.Errorf(sql.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, old.name())
 	}
 	d := c.edit(old.relation)
-	d.Query, d.Columns, d.LastColumn = query.source, nil, 0
-	if err := d.adoptColumns(query.columns, s.Columns); err != nil {
+	if err := d.defineView(s, query); err != nil {
 		return err
 	}
-	if err := checkExtends(old.relation.Columns, d.Columns); err != nil {
-		return err
+	if query.kept == nil || d.columnsAreUsed() {
+		if err := checkExtends(old.relation.Columns, d.Columns); err != nil {
+			return err
+		}
+		copy(d.Columns, old.relation.Columns)
+		d.save()
 	}
-	if c.reads(d.Query, d.ID, map[catalog.ID]bool{}) {
-		return sql.Errorf(sql.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, d.Name)
+	if query.kept == nil {
+		return nil
 	}
-	copy(d.Columns, old.relation.Columns)
-	d.save()
-	return nil
+	return d.carryOver(false)
+}
+
+func (c *command) useZone(name string) (restore func(), err error) {
+	format := &c.session.Env.Format
+	own := format.Zone
+	zone, err := types.LoadZone(name)
+	if err != nil {
+		return nil, err
+	}
+	format.Zone = zone
+	return func() { format.Zone = own }, nil
 }
 
 func checkExtends(before, after []catalog.Column) error {
@@ -121,6 +134,8 @@ func checkExtends(before, after []catalog.Column) error {
 	}
 	for i, old := range before {
 		switch next := after[i]; {
+		case next.ID != old.ID:
+			return sql.Errorf(sql.InvalidTableDefinition, "cannot replace a view that has dropped columns while other objects depend on it")
 		case next.Name != old.Name:
 			return sql.Errorf(sql.InvalidTableDefinition, `cannot change name of view column "%s" to "%s"`, old.Name, next.Name).
 				WithHint("Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead.")

@@ -120,9 +120,9 @@ SELECT * FROM totals;
 -- @weir only
 CREATE TABLE t (a int);
 -- @weir only
-CREATE MATERIALIZED VIEW bad AS SELECT count(*) FROM t;
---> ERROR 0A000: a materialized view that reads no stream is not supported
---> HINT: Use CREATE VIEW for an ordinary view, or CREATE TABLE AS for a copy of the rows.
+CREATE MATERIALIZED VIEW bad AS SELECT count(*) FROM t FULL JOIN t AS u ON true;
+--> ERROR 0A000: FULL JOIN in a materialized view is not supported
+--> HINT: Leave it out of the view, and use it in the query that reads the view.
 -- @weir only
 CREATE MATERIALIZED VIEW bad AS SELECT k FROM sales;
 --> ERROR 0A000: a view on a stream must aggregate its rows
@@ -130,11 +130,11 @@ CREATE MATERIALIZED VIEW bad AS SELECT k FROM sales;
 --> HINT: Use GROUP BY, an aggregate function or DISTINCT. To keep every row, export the stream or use a table.
 -- @weir only
 CREATE MATERIALIZED VIEW bad USING TTL 1 DAYS ON COLUMN k AS SELECT k, count(*) FROM sales GROUP BY k;
---> ERROR 0A000: USING TTL is not supported (at 30)
+--> ERROR 42804: the TTL column "k" must be a timestamp or a date, not text (at 57)
 -- @weir only
 CREATE OR REPLACE VIEW totals AS SELECT k, count(*) FROM sales GROUP BY k;
---> ERROR 0A000: OR REPLACE of a view on a stream is not supported
---> HINT: Create the new view under another name, or drop the old one first and lose its groups.
+--> ERROR 42P16: cannot change name of view column "sold" to "count"
+--> HINT: Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead.
 -- @weir only
 CREATE TABLE bad (a int REFERENCES t);
 --> ERROR 0A000: a foreign key is not supported (at 25)

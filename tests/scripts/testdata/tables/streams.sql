@@ -35,8 +35,8 @@ INSERT INTO click VALUES ('/home') ON CONFLICT DO NOTHING;
 --> ERROR 42809: ON CONFLICT cannot be used with stream "click" (at 36)
 --> DETAIL: A stream keeps no rows for a new one to conflict with.
 -- @weir only
-DELETE FROM load;
---> ERROR 0A000: DELETE on a materialized view is not supported
+INSERT INTO load DEFAULT VALUES;
+--> ERROR 42809: cannot change materialized view "load"
 -- @weir only
 INSERT INTO load VALUES ('/home', 1);
 --> ERROR 42809: cannot change materialized view "load"

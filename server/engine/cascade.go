@@ -1,0 +1,120 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/weirdb/weir/export"
+	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/sql/types"
+	"github.com/weirdb/weir/storage"
+	"github.com/weirdb/weir/views"
+)
+
+// An outcome is what the committer adds to a proposal, or why it rejects it.
+type outcome struct {
+	derived  []*views.Delta
+	migrated []*export.Rows
+	late     map[catalog.ID]int64
+	rejected error
+}
+
+func (p *proposal) releaseCascade() {
+	for _, delta := range p.derived {
+		delta.Release()
+	}
+	for _, rows := range p.migrated {
+		rows.Discard()
+	}
+}
+
+func (p *proposal) needsCascade(graph *views.Graph) bool {
+	return len(p.rows) > 0 || p.redefined != nil && slices.ContainsFunc(p.redefined.created, (*views.View).InCascade) ||
+		slices.ContainsFunc(p.deltas, func(delta *views.Delta) bool { return graph.Watches(delta.View.Relation.Storage) })
+}
+
+// runCascades does, proposal by proposal, what depends on their order. It leaves
+// in c.applied those that are not rejected.
+func (c *committer) runCascades() {
+	definitions := c.db.state.definitions.Load()
+	var pinned *snapshot
+	c.applied = c.applied[:0]
+	for _, p := range c.group {
+		under := definitions
+		if p.redefined != nil {
+			under = p.redefined.definitions
+		}
+		graph, err := under.graph()
+		if p.rejected = err; err == nil && p.needsCascade(graph) {
+			if pinned == nil {
+				pinned = c.db.state.pin()
+				defer c.db.state.unpin(pinned)
+			}
+			p.rejected = c.cascade(p, under, graph, pinned)
+		}
+		if p.rejected == nil {
+			c.applied, definitions = append(c.applied, p), under
+		}
+	}
+}
+
+func layersOf(into views.Layers, deltas []*views.Delta) views.Layers {
+	for _, delta := range deltas {
+		into[delta.View.Relation.Storage] = append(into[delta.View.Relation.Storage], delta.Layer)
+	}
+	return into
+}
+
+func (c *committer) cascade(p *proposal, under *definitions, graph *views.Graph, pinned *snapshot) (err error) {
+	layers, changes := views.Layers{}, []*storage.Changes{}
+	for _, earlier := range c.applied {
+		if layersOf(layers, earlier.deltas); earlier.changes != nil {
+			changes = append(changes, earlier.changes)
+		}
+	}
+	disk := pinned.disk.Snapshot
+	cascade := views.Cascade{
+		Graph:  graph,
+		State:  &views.State{Tables: c.db.tableScanner(storage.Overlay(disk, changes...)), View: under.compile, Versions: pinned.views, Disk: disk, Layers: layers},
+		Layers: layersOf(views.Layers{}, p.deltas), Rows: p.rows, Now: p.now,
+		Tables: c.db.tableScanner(storage.Overlay(disk, append(slices.Clone(changes), p.changes)...)),
+		IsNew: func(view *views.View) bool {
+			return p.redefined != nil && slices.ContainsFunc(p.redefined.created, func(created *views.View) bool { return created.Relation.ID == view.Relation.ID })
+		},
+	}
+	routes := map[*views.View]*export.Rows{}
+	cascade.Migrate = func(view *views.View, rows *types.Batch) error {
+		if routes[view] == nil {
+			routes[view] = c.db.exports.NewRows(routeOf(view.Relation, under.catalog), views.MigratedColumns(view.Relation))
+			p.migrated = append(p.migrated, routes[view])
+		}
+		return routes[view].Add(rows)
+	}
+	err = cascade.Run()
+	if p.derived, p.late = slices.Concat(cascade.Before, cascade.After), cascade.Late; err != nil {
+		return err
+	}
+	return c.extend(p, cascade.Before, cascade.After)
+}
+
+// extend puts the results of a cascade into its proposal.
+func (c *committer) extend(p *proposal, before, after []*views.Delta) error {
+	for _, rows := range p.migrated {
+		if err := rows.Finish(); err != nil {
+			return err
+		}
+	}
+	p.exports = append(p.exports, p.migrated...)
+	before, after = slices.DeleteFunc(before, (*views.Delta).IsEmpty), slices.DeleteFunc(after, (*views.Delta).IsEmpty)
+	p.deltas = slices.Concat(before, p.deltas, after)
+	c.mu.Lock()
+	for _, delta := range p.deltas {
+		id := delta.View.Relation.Storage
+		c.versions[id] = max(c.versions[id], p.commit)
+	}
+	c.mu.Unlock()
+	if len(before) == 0 {
+		return p.writeJournal(after)
+	}
+	p.entry.Discard()
+	return p.writeJournal(p.deltas)
+}

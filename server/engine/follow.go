@@ -1,0 +1,171 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/sql/exec"
+	"github.com/weirdb/weir/sql/types"
+	"github.com/weirdb/weir/storage"
+	"github.com/weirdb/weir/views"
+)
+
+// tableScanner scans the tables that a reader holds.
+func (db *Database) tableScanner(reader storage.Reader) func(exec.Scan) (exec.Rows, error) {
+	return func(scan exec.Scan) (exec.Rows, error) { return db.tables.Scan(reader, scan) }
+}
+
+// stateOf returns the statement's snapshot with other tables, and with layers on its views.
+func (s *Statement) stateOf(tables storage.Reader, layers views.Layers) *views.State {
+	return &views.State{
+		Tables: s.txn.db.tableScanner(tables), View: s.definitions.compile,
+		Versions: s.snapshot.views, Disk: s.snapshot.disk.Snapshot, Layers: layers,
+	}
+}
+
+// writtenTables returns the tables as they are now, with what the statement has written so far.
+func (s *Statement) writtenTables() storage.Reader {
+	if s.txn.changes.Len() == 0 {
+		return s.tables
+	}
+	return storage.Overlay(s.tables, s.txn.changes.Clone())
+}
+
+// read returns the state in which the statement reads a relation. A view on
+// views learns of a transaction at its commit, so for the transaction's own
+// reads that is worked out ahead.
+func (s *Statement) read(relation *catalog.Relation) (*views.State, error) {
+	if s.state == nil {
+		s.state, s.cascaded = s.stateOf(s.tables, s.own), false
+	}
+	t := s.txn
+	if s.cascaded || relation.Kind != catalog.MaterializedView || len(relation.Streams) > 0 || len(s.own)+s.ownRows == 0 && t.definitions == nil {
+		return s.state, nil
+	}
+	graph, err := s.definitions.graph()
+	if err != nil {
+		return nil, err
+	}
+	cascade := views.Cascade{
+		Graph: graph, State: s.stateOf(s.committed, nil), Layers: s.own, Rows: t.rows[:s.ownRows], Tables: s.state.Tables, Now: t.db.now(),
+		IsNew: func(view *views.View) bool { return s.snapshot.views[view.Relation.Storage] == nil },
+	}
+	if err := cascade.Run(); err != nil {
+		return nil, err
+	}
+	s.state, s.cascaded = cascade.State, true
+	return s.state, nil
+}
+
+// A followedTable is the writer of a table that views follow.
+type followedTable struct {
+	exec.TableWriter
+	statement *Statement
+	relation  *catalog.Relation
+}
+
+func (f *followedTable) Apply(change *exec.Change) error {
+	s := f.statement
+	var direct []*views.View
+	inCascade := false
+	for _, relation := range s.Catalog().ViewsOn(f.relation.ID) {
+		view, err := s.definitions.view(relation.ID)
+		if err != nil {
+			return err
+		}
+		if inCascade = inCascade || view.InCascade(); !view.InCascade() {
+			direct = append(direct, view)
+		}
+	}
+	followed := &views.Change{Rows: f.rowsOf(change)}
+	joins := slices.ContainsFunc(direct, func(view *views.View) bool { return view.Query.HasJoin() })
+	if joins {
+		followed.Before = s.stateOf(s.writtenTables(), nil)
+	}
+	if err := f.TableWriter.Apply(change); err != nil {
+		return err
+	}
+	if joins {
+		followed.After = s.stateOf(s.writtenTables(), nil)
+	}
+	for _, view := range direct {
+		for _, source := range view.Query.Sources {
+			s.txn.noteRead(source)
+		}
+		if err := s.txn.inserts.Delta(view).Follow(followed); err != nil {
+			return err
+		}
+	}
+	if inCascade {
+		return s.txn.keepRows(followed.Rows)
+	}
+	return nil
+}
+
+// rowsOf returns the rows that a change takes from the table, and those that it adds.
+func (f *followedTable) rowsOf(change *exec.Change) (rows []views.Rows) {
+	if old := change.Old; old != nil {
+		old = &types.Batch{Len: old.Len, Columns: old.Columns[:len(f.relation.Columns)]}
+		if change.Replaces != nil {
+			replaced := types.NewBatch(old.Types()...)
+			replaced.AppendRows(old, slices.DeleteFunc(slices.Clone(change.Replaces), func(row int32) bool { return row < 0 }))
+			old = replaced
+		}
+		rows = append(rows, views.Rows{Relation: f.relation.ID, Batch: old, Removed: true})
+	}
+	if change.New != nil {
+		rows = append(rows, views.Rows{Relation: f.relation.ID, Batch: change.New})
+	}
+	return slices.DeleteFunc(rows, func(rows views.Rows) bool { return rows.Batch.Len == 0 })
+}
+
+// keepRows copies changed rows for the cascade.
+func (t *Txn) keepRows(changed []views.Rows) error {
+	for _, rows := range changed {
+		encoded := rows.Batch.Encode(nil)
+		rows.Batch = types.NewBatch(rows.Batch.Types()...)
+		if err := rows.Batch.Decode(encoded); err != nil {
+			return err
+		}
+		t.rows = append(t.rows, rows)
+	}
+	return nil
+}
+
+// lockEdited holds back the inserts into the streams of some views, and waits
+// for those under way, so that an edit acts on exactly the state that it reads.
+func (t *Txn) lockEdited(ctx context.Context, edited []catalog.ID) error {
+	for _, id := range edited {
+		view := t.Catalog().Relation(id)
+		for i := 0; view != nil && i < len(view.Streams); i++ {
+			if err := t.db.locks.acquire(ctx, &t.locks, view.Streams[i], true); err != nil {
+				return err
+			}
+		}
+		t.db.committer.awaitAccepted()
+	}
+	return nil
+}
+
+// startEdits gives each edit its place ahead of whatever the statement inserts.
+func (s *Statement) startEdits(edited []catalog.ID) error {
+	for _, id := range edited {
+		// If the view is gone, the statement is planned again.
+		if s.Catalog().Relation(id) == nil || s.editors[id] != nil {
+			continue
+		}
+		view, err := s.definitions.view(id)
+		if err != nil {
+			return err
+		}
+		if t := s.txn; t.pinned != nil && t.db.committer.changedAfter(view.Relation.Storage, t.pinned.commit) {
+			return errConcurrentUpdate
+		}
+		if s.editors == nil {
+			s.editors = map[catalog.ID]*views.Editor{}
+		}
+		s.editors[id] = s.txn.inserts.Edit(view)
+	}
+	return nil
+}

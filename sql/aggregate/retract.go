@@ -1,0 +1,77 @@
+package aggregate
+
+import "slices"
+
+// A negator is an accumulator from which rows can be taken out again.
+type negator interface {
+	// negate turns each state into the one that cancels it in a merge.
+	negate(c *cells)
+}
+
+// Negate turns a table of rows that leave into one that takes them out of any
+// table that it is merged into. Its layout must be a Retractable one.
+func (t *Table) Negate() {
+	p := getProbe()
+	defer p.release()
+	p.groups = Span(p.groups, 0, t.Len())
+	t.writing(&p.target, p.groups)
+	for _, in := range t.layout.inputs {
+		for _, s := range in.states {
+			// The only other state is the spelling of a key, which stays.
+			if n, ok := s.accumulator.(negator); ok {
+				n.negate(&p.target)
+			}
+		}
+	}
+}
+
+// Clear empties the states of some groups. Their keys stay.
+func (t *Table) Clear(groups []int32) {
+	p := getProbe()
+	defer p.release()
+	t.writing(&p.target, groups)
+	for i, e := range p.target.entries {
+		clear(e.words(t.pages.stride)[t.shape.width:])
+		for slot := range t.objects.stride {
+			*t.objects.slot(groups[i], slot) = objectSlot{}
+		}
+	}
+}
+
+// retracts reports whether all the states of a call can be negated.
+func retracts(call *Call) bool {
+	return !slices.ContainsFunc(NewLayout(nil, []*Call{call}).inputs, func(in *input) bool {
+		return slices.ContainsFunc(in.states, func(s state) bool {
+			_, ok := s.accumulator.(negator)
+			return !ok
+		})
+	})
+}
+
+func (e entry) negateWord(offset int) { *e.word(offset) = -*e.word(offset) }
+
+func (e entry) negateInt128(offset int) {
+	*e.word(offset), *e.word(offset + 1) = ^*e.word(offset), ^*e.word(offset + 1)
+	e.addInt128(offset, widen(1))
+}
+
+func (a counter) negate(c *cells) {
+	for _, e := range c.entries {
+		e.negateWord(a.word)
+	}
+}
+
+func (a intSum) negate(c *cells) {
+	for _, e := range c.entries {
+		e.negateInt128(a.word)
+	}
+}
+
+func (a spanSum) negate(c *cells) {
+	for _, e := range c.entries {
+		e.negateInt128(a.word + spanMicros)
+		for word := a.word + spanDays; word < a.word+spanWords; word++ {
+			e.negateWord(word)
+		}
+	}
+}

@@ -1,0 +1,32 @@
+package plan
+
+import (
+	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/sql/expr"
+	"github.com/weirdb/weir/sql/types"
+)
+
+// ageOf returns a date or a timestamp as a timestamptz. One without a zone is taken to be in the given one.
+func ageOf(value expr.Expr, zone string) (expr.Expr, error) {
+	if value.Type().Is(types.Timestamptz) {
+		return value, nil
+	}
+	return new(expr.Typer).Call("timezone", []expr.Expr{expr.Text(zone), &expr.Cast{Arg: value, T: types.Timestamp.Type()}})
+}
+
+// unexpired returns the condition that hides what has expired but is not removed yet.
+func unexpired(age expr.Expr, ttl *catalog.TTL) (expr.Expr, error) {
+	var typer expr.Typer
+	limit, err := typer.Call("statement_timestamp", nil)
+	if err == nil {
+		lifetime := &types.Vector{Type: types.Interval.Type(), Spans: []types.Span{{Micros: ttl.Micros}}}
+		limit, err = typer.Operator("-", limit, &expr.Const{Value: lifetime})
+	}
+	if err == nil {
+		age, err = typer.Operator("<=", age, limit)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return typer.IsTruth(age, "TRUE", true)
+}

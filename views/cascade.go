@@ -1,0 +1,152 @@
+package views
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/sql/exec"
+	"github.com/weirdb/weir/sql/types"
+)
+
+// A Graph is the views that a commit maintains in order: those on other views, and those with a TTL.
+type Graph struct {
+	// followers are the views that are InCascade, each after those that it reads.
+	followers []*View
+	expiring  []*View
+	// watched has the storage ids whose changes concern any of them.
+	watched map[catalog.ID]bool
+}
+
+// NewGraph orders the materialized views of a catalog, which compile supplies.
+func NewGraph(definitions *catalog.Catalog, compile func(catalog.ID) (*View, error)) (*Graph, error) {
+	g, seen := &Graph{watched: map[catalog.ID]bool{}}, map[catalog.ID]bool{}
+	var add func(*catalog.Relation) error
+	add = func(relation *catalog.Relation) error {
+		if relation.Kind != catalog.MaterializedView || seen[relation.ID] || len(relation.Streams) > 0 && relation.TTL == nil {
+			return nil
+		}
+		seen[relation.ID] = true
+		view, err := compile(relation.ID)
+		if err != nil {
+			return err
+		}
+		if view.InCascade() {
+			for _, source := range view.Query.Sources {
+				if g.watched[source.Storage] = true; err == nil {
+					err = add(source)
+				}
+			}
+			g.followers = append(g.followers, view)
+		}
+		if relation.TTL != nil {
+			g.expiring, g.watched[relation.Storage] = append(g.expiring, view), true
+		}
+		return err
+	}
+	for relation := range definitions.Relations() {
+		if err := add(relation); err != nil {
+			return nil, err
+		}
+	}
+	return g, nil
+}
+
+// Watches reports whether a change of the data with this storage id needs a cascade.
+func (g *Graph) Watches(storage catalog.ID) bool { return g.watched[storage] }
+
+// Expiring returns the views that have a TTL.
+func (g *Graph) Expiring() []*View { return g.expiring }
+
+// A Cascade works out what one transaction does beyond its own deltas. It reads
+// no clock and nothing of a connection, so its result follows from its fields.
+type Cascade struct {
+	Graph *Graph
+	// State is that before the transaction, and after Run that after it.
+	State *State
+	// Layers, Rows and Tables are the transaction's own: its deltas, the rows
+	// that it changed in watched tables, and the tables as it leaves them.
+	Layers Layers
+	Rows   []Rows
+	Tables func(exec.Scan) (exec.Rows, error)
+	// IsNew reports whether the transaction creates a view, which is then built whole.
+	IsNew func(*View) bool
+	// Now is the time of the commit. If Migrate is nil, nothing expires.
+	Now     int64
+	Migrate func(view *View, rows *types.Batch) error
+
+	// Before and After are the deltas that go before and after the transaction's own. The caller releases them.
+	Before, After []*Delta
+	// Late counts the rows that came for expired groups, by view.
+	Late map[catalog.ID]int64
+
+	deltas *[]*Delta
+	// touched has all the layers so far, and built the new views that are whole.
+	touched Layers
+	built   bool
+}
+
+// Run computes the deltas. Groups expire first, so that no row brings one back.
+func (c *Cascade) Run() error {
+	c.deltas, c.touched = &c.Before, maps.Clone(c.Layers)
+	if err := c.expire(false); err != nil {
+		return err
+	}
+	c.deltas = &c.After
+	if err := c.propagate(&Change{Rows: c.Rows, layers: maps.Clone(c.Layers)}, c.Tables, false); err != nil {
+		return err
+	}
+	c.built = true
+	return c.expire(true)
+}
+
+// propagate moves c.State on by a change, and by all that follows from it.
+func (c *Cascade) propagate(change *Change, tables func(exec.Scan) (exec.Rows, error), expiry bool) error {
+	change.Before = c.State
+	change.After = c.State.with(c.State.Layers.plus(change.layers), tables)
+	for _, view := range c.Graph.followers {
+		isNew := !c.built && c.IsNew(view)
+		if expiry && (isNew || view.Relation.KeepsExpired) || !isNew && !change.reaches(view) {
+			continue
+		}
+		delta := view.NewDelta()
+		*c.deltas = append(*c.deltas, delta)
+		if err := c.follow(delta, change, isNew); err != nil {
+			return err
+		}
+		if !delta.IsEmpty() {
+			added := Layers{view.Relation.Storage: {delta.Layer}}
+			change.layers, c.touched = change.layers.plus(added), c.touched.plus(added)
+			change.After = change.After.with(change.After.Layers.plus(added), tables)
+		}
+	}
+	c.State = change.After
+	return nil
+}
+
+func (c *Cascade) follow(delta *Delta, change *Change, isNew bool) error {
+	switch {
+	case isNew:
+		return delta.Build(change.After)
+	case delta.View.Relation.TTL != nil:
+		return delta.followUnexpired(change, c.Now)
+	default:
+		return delta.Follow(change)
+	}
+}
+
+func (c *Change) reaches(view *View) bool {
+	return slices.ContainsFunc(view.Query.Sources, func(source *catalog.Relation) bool {
+		return len(c.layers[source.Storage]) > 0 || slices.ContainsFunc(c.Rows, func(rows Rows) bool { return rows.Relation == source.ID })
+	})
+}
+
+// plus returns l with later on top. It changes neither.
+func (l Layers) plus(later Layers) Layers {
+	sum := make(Layers, len(l)+len(later))
+	maps.Copy(sum, l)
+	for id, layers := range later {
+		sum[id] = slices.Concat(sum[id], layers)
+	}
+	return sum
+}

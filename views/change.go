@@ -1,0 +1,80 @@
+package views
+
+import (
+	"sync/atomic"
+
+	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/sql/exec"
+	"github.com/weirdb/weir/sql/types"
+	"github.com/weirdb/weir/storage"
+)
+
+// A State is all tables and views at one moment. It never changes, and is safe for concurrent use.
+type State struct {
+	// Tables scans a table, and View returns a compiled view.
+	Tables func(exec.Scan) (exec.Rows, error)
+	View   func(catalog.ID) (*View, error)
+	// Versions has the committed groups by storage id, Disk those that are not
+	// cached, and Layers what has been done to them since.
+	Versions map[catalog.ID]*Version
+	Disk     storage.Reader
+	Layers   Layers
+
+	id atomic.Uint64
+}
+
+var lastStateID atomic.Uint64
+
+// identity tells states apart without keeping them alive, for what is remembered of them.
+func (s *State) identity() uint64 {
+	if s.id.Load() == 0 {
+		s.id.CompareAndSwap(0, lastStateID.Add(1))
+	}
+	return s.id.Load()
+}
+
+// with returns s with other layers and tables.
+func (s *State) with(layers Layers, tables func(exec.Scan) (exec.Rows, error)) *State {
+	return &State{Tables: tables, View: s.View, Versions: s.Versions, Disk: s.Disk, Layers: layers}
+}
+
+// Scan reads a table, or the keys and aggregates of a view.
+func (s *State) Scan(request exec.Scan) (exec.Rows, error) {
+	if request.Relation.Kind == catalog.Table {
+		return s.Tables(request)
+	}
+	view, err := s.View(request.Relation.ID)
+	if err != nil {
+		return nil, err
+	}
+	return view.scan(s, request, nil), nil
+}
+
+// Rows is a batch that enters or leaves a stream or a table. It has all the columns.
+type Rows struct {
+	Relation catalog.ID
+	Batch    *types.Batch
+	Removed  bool
+}
+
+// A Change is the step from one state to the next.
+type Change struct {
+	Before, After *State
+	Rows          []Rows
+	// layers are those that After has on top of Before's.
+	layers Layers
+}
+
+// drain gives each batch of a scan to visit, and closes it.
+func drain(rows exec.Rows, visit func(*types.Batch) error) error {
+	defer rows.Close()
+	for {
+		batch, err := rows.Next()
+		if batch == nil || err != nil {
+			return err
+		}
+		if err := visit(batch); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,87 @@
+package views
+
+import (
+	"bytes"
+
+	"github.com/weirdb/weir/sql"
+	"github.com/weirdb/weir/sql/aggregate"
+	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/sql/exec"
+	"github.com/weirdb/weir/sql/expr"
+	"github.com/weirdb/weir/sql/types"
+)
+
+// An Editor is the exec.TableWriter of UPDATE and DELETE on a view of a stream.
+// It fills a delta whose groups replace those that the statement read.
+type Editor struct {
+	delta   *Delta
+	read    *aggregate.Table
+	touched map[string]bool
+}
+
+// Edit returns the editor of one statement, for a delta that is empty.
+func (d *Delta) Edit() *Editor {
+	d.Replaces = true
+	return &Editor{delta: d, read: d.View.Layout.NewTable(), touched: map[string]bool{}}
+}
+
+// decode makes e.read the groups that row ids hold, and returns their numbers.
+func (e *Editor) decode(ids *types.Vector) ([]int32, error) {
+	e.read.Reset()
+	for _, id := range ids.Strings {
+		if err := e.read.Decode(types.Bytes(id)); err != nil {
+			return nil, err
+		}
+	}
+	return aggregate.Span(nil, 0, e.read.Len()), nil
+}
+
+// Untouched implements exec.TableWriter.
+func (e *Editor) Untouched(dst []int32, ids *types.Vector) []int32 {
+	groups, _ := e.decode(ids) // A scan has just encoded them.
+	e.read.EachKey(groups, func(row int32, key []byte) {
+		if !e.touched[string(key)] {
+			e.touched[string(key)], dst = true, append(dst, row)
+		}
+	})
+	return dst
+}
+
+// Apply implements exec.TableWriter.
+func (e *Editor) Apply(change *exec.Change) error {
+	from, err := e.decode(change.Old.Columns[len(change.Old.Columns)-1])
+	if err != nil {
+		return err
+	}
+	edited := e.delta.Groups
+	groups := edited.Match(e.read, from, nil, true)
+	if change.New == nil {
+		return nil
+	}
+	edited.MergeGroups(groups, e.read, from)
+	for c, values := range change.New.Columns {
+		for row, group := range groups {
+			// The planner lets SET name only the columns that show one settable call.
+			if !bytes.Equal(values.Encode(nil, row), change.Old.Columns[c].Encode(nil, row)) {
+				if err := edited.Set(group, e.delta.View.Query.Outputs[c].(*expr.Column).Index, values, row); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// FindConflicts implements exec.TableWriter. Nothing inserts into a view.
+func (*Editor) FindConflicts(*types.Batch, int, int, []*catalog.Index, *exec.Conflicts) error {
+	return sql.Unsupported("ON CONFLICT on a materialized view")
+}
+
+// Adopt adds the groups that an earlier definition of the view has in a state.
+// origins gives, for each call, the earlier one whose history it keeps, or -1.
+func (d *Delta) Adopt(earlier *View, state *State, origins []int) error {
+	return earlier.scan(state, exec.Scan{}, nil).eachRun(func(found run) error {
+		d.Groups.Adopt(found.table, found.groups, origins)
+		return nil
+	})
+}
