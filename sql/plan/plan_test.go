@@ -87,7 +87,7 @@ func TestAuthorize(t *testing.T) {
 func TestBindView(t *testing.T) {
 	for text, want := range map[string]string{
 		"SELECT k, sum(x) / count(*), sum(x) FROM s WHERE y > 1 + 1 GROUP BY k HAVING min(y) < 9": "(s.y > 2) [s.k] [sum count min] (min < 9) [0] [1 2] [1]",
-		"SELECT DISTINCT x + y FROM s": "<nil> [(s.x + s.y)] [] <nil> [0]",
+		"SELECT DISTINCT x + y FROM s": "<nil> [#0] [] <nil> [0]",
 		"SELECT count(*) FROM s":       "<nil> [] [count] <nil> [0]",
 	} {
 		view, err := BindView(parseSelect(t, text), &Context{Scope: sampleCatalog().Scope(publicPath)})

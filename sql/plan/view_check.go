@@ -15,7 +15,16 @@ func (v *View) checkInput(node Node) error {
 	switch node := node.(type) {
 	case *Scan:
 		return v.addSource(node.Relation)
-	case *Filter, *Project:
+	case *Filter, *Project, *Join, *Append:
+	default:
+		return unmaintainable(node)
+	}
+	for _, input := range node.Inputs() {
+		if err := v.checkInput(*input); err != nil {
+			return err
+		}
+	}
+	switch node := node.(type) {
 	case *Join:
 		if err := checkJoin(node); err != nil {
 			return err
@@ -26,16 +35,9 @@ func (v *View) checkInput(node Node) error {
 			return sql.Unsupported("a union of a stream and a table in a materialized view").
 				WithHint("Make a view of each, and take their union when reading.")
 		}
-	default:
-		return unmaintainable(node)
 	}
 	for _, place := range exprPlaces(node) {
 		if err := checkRepeatable(*place); err != nil {
-			return err
-		}
-	}
-	for _, input := range node.Inputs() {
-		if err := v.checkInput(*input); err != nil {
 			return err
 		}
 	}
