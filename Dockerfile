@@ -1,7 +1,5 @@
 # docker build -t weir .
-# docker run --network host -v weir-data:/data weir
-#
-# Without a password weir listens only on loopback, hence the host's network.
+# docker run -e WEIR_PASSWORD=... -p 7432:7432 -v weir-data:/data weir
 FROM golang:1.26 AS build
 WORKDIR /src
 COPY go.mod go.sum ./
@@ -16,7 +14,7 @@ COPY --from=build /image/bin /bin
 COPY --from=build --chown=65532:65532 /image/data /data
 COPY --from=build --chown=65532:65532 /image/tmp /tmp
 USER 65532:65532
-ENV PATH=/bin WEIR_DATA=/data
+ENV PATH=/bin WEIR_DATA=/data WEIR_LISTEN=:7432 WEIR_HTTP=:7480
 VOLUME /data
 EXPOSE 7432 7480
 ENTRYPOINT ["weir"]

@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"bytes"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"os"
@@ -19,6 +20,8 @@ type Deployment struct {
 	// Data is the absolute path of the data folder.
 	Data   string
 	Memory int64
+	// TLS is the certificate and key that the tls section names.
+	TLS *tls.Certificate
 	// Export holds the targets by TargetName. It is nil if the file has no
 	// export section, and empty if the section is.
 	Export map[string]Target
@@ -58,6 +61,7 @@ func (r *reader) deployment(text []byte) (*Deployment, error) {
 		"data":    scalar(r, &d.Data, r.parsePath),
 		"memory":  scalar(r, &d.Memory, ParseSize),
 		"export":  func(entry *ast.MappingValueNode) (err error) { d.Export, err = r.targets(entry.Value); return err },
+		"tls":     func(entry *ast.MappingValueNode) (err error) { d.TLS, err = r.certificate(entry); return err },
 		"import":  nil,
 		"cluster": nil,
 	})

@@ -3,9 +3,7 @@ package server
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"log/slog"
-	"net"
 	"time"
 
 	"github.com/weirdb/weir/deploy"
@@ -63,20 +61,8 @@ func (c Config) resolve() (*resolved, error) {
 	if r.memoryBytes, err = memoryBudget(c.Memory, r.deployment.Memory); err != nil {
 		return nil, err
 	}
-	if c.Password != "" {
-		return nil, errors.New("passwords are not supported: unset WEIR_PASSWORD")
+	if c.Profiles {
+		return r, requireLoopback("--pprof needs an HTTP address on loopback, since profiles ask for no password", r.HTTP)
 	}
-	return r, cmp.Or(requireLoopback(r.Listen), requireLoopback(r.HTTP))
-}
-
-// requireLoopback keeps a server that asks for no password off the network.
-func requireLoopback(address string) error {
-	tcp, err := net.ResolveTCPAddr("tcp", address)
-	if err != nil {
-		return fmt.Errorf("cannot listen on %q: %w", address, err)
-	}
-	if !tcp.IP.IsLoopback() {
-		return fmt.Errorf("refusing to listen on %s: without a password, weir listens only on loopback addresses such as 127.0.0.1", address)
-	}
-	return nil
+	return r, nil
 }

@@ -26,7 +26,7 @@ func runInit(ctx context.Context, sessions *session.Registry, path string, logge
 	}
 	defer file.Close()
 	run := &initRun{scanner: script.NewScanner(file), logger: logger}
-	if run.session, err = sessions.Open(session.Login{User: session.Superuser, Database: catalog.DatabaseName}, run); err != nil {
+	if run.session, err = sessions.Open(session.Login{User: session.Superuser, Role: catalog.BootstrapRole, Database: catalog.DatabaseName}, run); err != nil {
 		return err
 	}
 	defer run.session.Close()

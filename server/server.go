@@ -52,6 +52,9 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 		err = runInit(ctx, s.sessions, r.Init, r.Logger)
 	}
 	if err == nil {
+		err = s.secure(ctx)
+	}
+	if err == nil {
 		err = s.listen()
 	}
 	if err != nil {
@@ -87,7 +90,7 @@ func (s *Server) serve() {
 	s.stopServing = cancel
 	logger := s.config.Logger
 
-	wire := &pgwire.Server{Sessions: s.sessions, Logger: logger, LoginTimeout: s.config.LoginTimeout}
+	wire := &pgwire.Server{Sessions: s.sessions, Logger: logger, LoginTimeout: s.config.LoginTimeout, Certificate: s.config.deployment.TLS}
 	s.serving.Go(func() { wire.Serve(ctx, s.sqlListener) })
 
 	site := &http.Server{

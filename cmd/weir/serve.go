@@ -23,7 +23,10 @@ func serveCommand() *cobra.Command {
 		Long: `Run the server, until SIGTERM or SIGINT.
 
 Each flag can also be set by a variable: --max-connections is WEIR_MAX_CONNECTIONS.
-Flags win over variables, and those over the deployment file.`,
+Flags win over variables, and those over the deployment file.
+
+WEIR_PASSWORD gives the superuser, weir, its first password. Without one the server
+listens only on loopback.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if err := readVariables(command.Flags()); err != nil {

@@ -2,6 +2,7 @@ package pgwire
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"log/slog"
 	"net"
@@ -25,6 +26,8 @@ type Server struct {
 	Logger   *slog.Logger
 	// LoginTimeout ends a connection that has not logged in by then.
 	LoginTimeout time.Duration
+	// Certificate turns on TLS, which other machines then must use. It may be nil.
+	Certificate *tls.Certificate
 
 	mutex sync.Mutex
 	conns map[*conn]struct{}

@@ -41,7 +41,7 @@ func (c *conn) startUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := c.authenticate(login); err != nil {
+	if err := c.authenticate(&login); err != nil {
 		return err
 	}
 	c.out.send(&pgproto3.AuthenticationOk{})
@@ -72,8 +72,7 @@ func (c *conn) negotiate() (map[string]string, error) {
 			return nil, errCancelRequest
 		case (code == sslRequest || code == gssRequest) && !asked[code]:
 			asked[code] = true
-			c.out.buffer = append(c.out.buffer, 'N')
-			if err := c.out.flush(); err != nil {
+			if err := c.answerEncryption(code); err != nil {
 				return nil, err
 			}
 		case code>>16 == 3:
@@ -151,16 +150,4 @@ func newLogin(parameters map[string]string, address net.Addr) (login session.Log
 		login.Address = tcp.AddrPort()
 	}
 	return login, nil
-}
-
-// authenticate admits the superuser, from this machine.
-func (c *conn) authenticate(login session.Login) error {
-	if login.User != session.Superuser {
-		return sql.Errorf(sql.InvalidAuthorizationSpecification, "role %q does not exist", login.User).
-			WithHint("Connect as the user %s.", session.Superuser)
-	}
-	if !login.Address.Addr().IsLoopback() {
-		return sql.Errorf(sql.InvalidAuthorizationSpecification, "role %q may connect only from this machine", login.User)
-	}
-	return nil
 }

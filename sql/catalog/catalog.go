@@ -28,8 +28,8 @@ const (
 // DatabaseName is the name of the one database, and of its first role.
 const DatabaseName = "weir"
 
-// An Object is a definition that is stored on its own: a *Schema, *Relation or
-// *Role. Once in a catalog it is never changed; edit a copy and Put that.
+// An Object is a definition that is stored on its own: a *Schema, *Relation, *Role
+// or *Database. Once in a catalog it is never changed; edit a copy and Put that.
 type Object interface {
 	// ObjectID returns the ID under which the object is stored.
 	ObjectID() ID
@@ -70,6 +70,7 @@ type Catalog struct {
 	viewsOnce, holdersOnce sync.Once
 	holders                map[ID]*Relation
 	views                  map[ID][]*Relation
+	memberships            memberships
 }
 
 // counters outlive the objects that drew from them.

@@ -7,4 +7,5 @@
 // Views, defaults and checks are kept as SQL text, together with what their
 // names meant when they were written. scope.go resolves names, both for new
 // statements and for that stored text. encode.go is the stored form.
+// acl.go and role.go answer who may do what.
 package catalog

@@ -27,12 +27,14 @@ type envelope struct {
 	Schema   *Schema   `json:"schema,omitempty"`
 	Relation *Relation `json:"relation,omitempty"`
 	Role     *Role     `json:"role,omitempty"`
+	Database *Database `json:"database,omitempty"`
 }
 
 func wrap(object Object) (e envelope) {
 	e.Schema, _ = object.(*Schema)
 	e.Relation, _ = object.(*Relation)
 	e.Role, _ = object.(*Role)
+	e.Database, _ = object.(*Database)
 	return e
 }
 
@@ -44,6 +46,8 @@ func (e envelope) object() Object {
 		return e.Relation
 	case e.Role != nil:
 		return e.Role
+	case e.Database != nil:
+		return e.Database
 	}
 	return nil
 }

@@ -11,6 +11,8 @@ import (
 type Scope struct {
 	Catalog *Catalog
 	path    []string
+	// user, unless it is 0, is kept to the schemas on which it has USAGE.
+	user ID
 	// source is what a stored scope replays, or a recording one collects.
 	source            Source
 	stored, recording bool
@@ -32,6 +34,24 @@ func (c *Catalog) RecordingScope(searchPath []string) *Scope {
 
 // In returns a plain scope with the search path of s, in another catalog.
 func (s *Scope) In(c *Catalog) *Scope { return c.Scope(s.path) }
+
+// For keeps s to the schemas that a role may use, and returns it.
+func (s *Scope) For(user ID) *Scope {
+	s.user = user
+	return s
+}
+
+func (s *Scope) mayUse(schema *Schema) bool {
+	return s.user == 0 || s.Catalog.Allows(s.user, schema.ACL(), Usage)
+}
+
+// Denied returns an error if the role may not look into the named schema, and otherwise nil.
+func (s *Scope) Denied(schema string) *sql.Error {
+	if found := s.Catalog.SchemaNamed(schema); found != nil && !s.mayUse(found) {
+		return found.ACL().Denied()
+	}
+	return nil
+}
 
 // Source returns text, which has been bound through this recording scope, in
 // the form that is stored.
@@ -77,6 +97,9 @@ func (s *Scope) Resolve(schema, name string) (*Reference, error) {
 		if relation := s.Catalog.Relation(binding.Relation); relation != nil {
 			return s.reference(schema, name, relation), nil
 		}
+	}
+	if err := s.Denied(schema); err != nil {
+		return nil, err
 	}
 	relation, index := s.Find(schema, name)
 	switch {
@@ -156,7 +179,7 @@ func (s *Scope) IsVisible(schema ID, name string) bool {
 	return relation != nil && relation.Schema == schema
 }
 
-// Schemas returns the schemas of the search path that exist. With implicit, they
+// Schemas returns the schemas of the search path that exist and may be used. With implicit, they
 // include pg_catalog, which comes first unless the path places it.
 func (s *Scope) Schemas(implicit bool) []*Schema {
 	schemas := make([]*Schema, 0, len(s.path)+1)
@@ -164,7 +187,7 @@ func (s *Scope) Schemas(implicit bool) []*Schema {
 		schemas = append(schemas, system)
 	}
 	for _, name := range s.path {
-		if schema := s.Catalog.SchemaNamed(name); schema != nil && !slices.Contains(schemas, schema) {
+		if schema := s.Catalog.SchemaNamed(name); schema != nil && s.mayUse(schema) && !slices.Contains(schemas, schema) {
 			schemas = append(schemas, schema)
 		}
 	}

@@ -133,11 +133,9 @@ func (p *parser) grant() ast.Statement {
 	privileges := p.privileges()
 	if p.accept("to") {
 		node := &ast.GrantRole{Roles: grantedRoles(privileges), Members: p.roles()}
-		if p.accept("with") {
-			p.refuseAny(unsupportedMembershipOptions)
-			p.expect("admin")
-			node.AdminOption = p.expectAny("option", "true", "false") != "false"
-			p.refuse("a list of membership options", ",")
+		for more := p.accept("with"); more; more = p.accept(",") {
+			pos, option := p.pos(), p.optionOf(node)
+			setOnce(option, new(p.expectAny("option", "true", "false") != "false"), pos)
 		}
 		p.refuse("GRANTED BY", "granted")
 		return node
@@ -148,21 +146,25 @@ func (p *parser) grant() ast.Statement {
 	return node
 }
 
-var unsupportedMembershipOptions = refusals{"inherit": "the INHERIT option of a membership", "set": "the SET option of a membership"}
+// optionOf reads the name of a membership's option, and returns its field.
+func (p *parser) optionOf(node *ast.GrantRole) **bool {
+	return map[string]**bool{"admin": &node.Admin, "inherit": &node.Inherit, "set": &node.Set}[p.expectAny("admin", "inherit", "set")]
+}
 
 func (p *parser) revoke() ast.Statement {
-	if p.peek(1).key == "option" {
-		p.refuseAny(unsupportedMembershipOptions)
-	}
 	grantOption := p.acceptPhrase("grant", "option", "for")
-	adminOption := !grantOption && p.accept("admin", "option", "for")
+	membership, roleOption := &ast.GrantRole{Revoke: true}, !grantOption && p.peek(1).key == "option"
+	if roleOption {
+		*p.optionOf(membership) = new(false)
+		p.expect("option", "for")
+	}
 	privileges := p.privileges()
-	if adminOption || !grantOption && p.at("from") {
+	if roleOption || !grantOption && p.at("from") {
 		p.expect("from")
-		node := &ast.GrantRole{Revoke: true, Roles: grantedRoles(privileges), Members: p.roles(), AdminOption: adminOption}
+		membership.Roles, membership.Members = grantedRoles(privileges), p.roles()
 		p.refuse("GRANTED BY", "granted")
-		node.Cascade = p.cascade()
-		return node
+		membership.Cascade = p.cascade()
+		return membership
 	}
 	node := p.grantObjects(privileges, "from")
 	p.refuse("GRANTED BY", "granted")

@@ -40,7 +40,7 @@ func init() {
 
 func namespaceRows(s *State, emit func(row)) {
 	for _, schema := range s.Catalog.Schemas() {
-		emit(row{"oid": schema.ID, "nspname": schema.Name, "nspowner": schema.Owner})
+		emit(row{"oid": schema.ID, "nspname": schema.Name, "nspowner": schema.Owner, "nspacl": s.aclItems(schema.ListedGrants())})
 	}
 }
 
@@ -50,6 +50,7 @@ func classRows(s *State, relation *catalog.Relation, emit func(row)) {
 		"oid": relation.ID, "relname": relation.Name, "relnamespace": relation.Schema, "relowner": relation.Owner,
 		"relfilenode": relation.Storage, "relhasindex": len(relation.Indexes) > 0, "relkind": kind,
 		"relnatts": relation.LastColumn, "relchecks": len(relation.Checks), "relhasrules": relation.Query != nil,
+		"relacl": s.aclItems(relation.Grants),
 	}
 	if relation.Kind == catalog.Table || relation.Kind == catalog.MaterializedView {
 		r["reltuples"] = func() any { return s.Engine.Stats(relation).Rows }

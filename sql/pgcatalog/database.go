@@ -1,12 +1,9 @@
 package pgcatalog
 
 import (
-	"strings"
-
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/expr"
-	"github.com/weirdb/weir/sql/types"
 )
 
 // encoding is the one character set, and encodingNumber its number in PostgreSQL.
@@ -17,7 +14,7 @@ func init() {
 	define(1262, "pg_database", `oid:oid datname:name datdba:oid=10 encoding:int4 datlocprovider:char=c
 		datistemplate:bool=f datallowconn:bool=t dathasloginevt:bool=f datconnlimit:int4=-1 datfrozenxid:xid=0
 		datminmxid:xid=0 dattablespace:oid=1663 datcollate:text=C datctype:text=C datlocale:text daticurules:text
-		datcollversion:text datacl:aclitem[] daticulocale:text`, fixed(row{"oid": catalog.DatabaseID, "datname": catalog.DatabaseName, "encoding": encodingNumber}))
+		datcollversion:text datacl:aclitem[] daticulocale:text`, databaseRows)
 	define(1213, "pg_tablespace", `oid:oid spcname:name spcowner:oid=10 spcacl:aclitem[] spcoptions:text[]`,
 		fixed(row{"oid": 1663, "spcname": "pg_default"}))
 
@@ -26,7 +23,6 @@ func init() {
 	function("getdatabaseencoding() name", constant(encoding))
 	function("pg_client_encoding() name", constant(encoding))
 	function("pg_tablespace_location(oid) text", constant(""))
-	function("has_database_privilege(text, text) bool", hasDatabasePrivilege)
 	function("pg_encoding_to_char(int4) name", func(_ *State, r *expr.Row) (string, error) {
 		return pick(r.Int(0) == encodingNumber, encoding, ""), nil
 	})
@@ -39,20 +35,6 @@ func checkDatabase(name string) error {
 	return nil
 }
 
-// hasDatabasePrivilege reports whether the session's role has any privilege in a
-// list. Everybody may connect, and the rest is for superusers.
-func hasDatabasePrivilege(s *State, r *expr.Row) (int64, error) {
-	role := s.Catalog.Role(s.Session.User())
-	has := role != nil && role.Superuser
-	for written := range strings.SplitSeq(r.Text(1), ",") {
-		privilege, grantable := strings.CutSuffix(strings.ToUpper(strings.TrimSpace(written)), " WITH GRANT OPTION")
-		switch privilege {
-		case "CONNECT":
-			has = has || !grantable
-		case "CREATE", "TEMP", "TEMPORARY":
-		default:
-			return 0, sql.Errorf(sql.InvalidParameterValue, `unrecognized privilege type: "%s"`, strings.TrimSpace(written))
-		}
-	}
-	return types.BoolInt(has), checkDatabase(r.Text(0))
+func databaseRows(s *State, emit func(row)) {
+	emit(row{"oid": catalog.DatabaseID, "datname": catalog.DatabaseName, "encoding": encodingNumber, "datacl": s.aclItems(s.Catalog.Database().Grants)})
 }

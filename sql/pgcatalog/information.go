@@ -20,7 +20,7 @@ func init() {
 		sql_path:varchar`, schemataRows)
 	define(13545, "information_schema.tables", tableColumns+`table_type:varchar self_referencing_column_name:name
 		reference_generation:varchar user_defined_type_catalog:name user_defined_type_schema:name
-		user_defined_type_name:name is_insertable_into:yes_or_no is_typed:yes_or_no=NO commit_action:varchar`, eachListed(tableRows))
+		user_defined_type_name:name is_insertable_into:yes_or_no is_typed:yes_or_no=NO commit_action:varchar`, eachListed(ifSeen(catalog.TablePrivileges&^catalog.Maintain, tableRows)))
 	define(13416, "information_schema.columns", tableColumns+`column_name:name ordinal_position:int4
 		column_default:varchar is_nullable:yes_or_no data_type:varchar character_maximum_length:int4
 		character_octet_length:int4 numeric_precision:int4 numeric_precision_radix:int4 numeric_scale:int4
@@ -31,21 +31,21 @@ func init() {
 		maximum_cardinality:int4 dtd_identifier:name is_self_referencing:yes_or_no=NO is_identity:yes_or_no=NO
 		identity_generation:varchar identity_start:varchar identity_increment:varchar identity_maximum:varchar
 		identity_minimum:varchar identity_cycle:yes_or_no=NO is_generated:varchar=NEVER generation_expression:varchar
-		is_updatable:yes_or_no`, eachListed(columnRows))
+		is_updatable:yes_or_no`, eachListed(ifSeen(catalog.ColumnPrivileges, columnRows)))
 	define(13603, "information_schema.views", tableColumns+`view_definition:varchar check_option:varchar=NONE
 		is_updatable:yes_or_no=NO is_insertable_into:yes_or_no=NO is_trigger_updatable:yes_or_no=NO
-		is_trigger_deletable:yes_or_no=NO is_trigger_insertable_into:yes_or_no=NO`, eachListed(viewRows))
+		is_trigger_deletable:yes_or_no=NO is_trigger_insertable_into:yes_or_no=NO`, eachListed(ifSeen(catalog.TablePrivileges&^catalog.Maintain, viewRows)))
 	define(13506, "information_schema.sequences", `sequence_catalog:name sequence_schema:name sequence_name:name
 		data_type:varchar numeric_precision:int4 numeric_precision_radix:int4=2 numeric_scale:int4=0 start_value:varchar
-		minimum_value:varchar maximum_value:varchar increment:varchar cycle_option:yes_or_no`, eachRelation(plainSequenceRows))
+		minimum_value:varchar maximum_value:varchar increment:varchar cycle_option:yes_or_no`, eachRelation(ifSeen(catalog.SequencePrivileges, plainSequenceRows)))
 	define(13531, "information_schema.table_constraints", constraintColumns+tableColumns+`constraint_type:varchar
 		is_deferrable:yes_or_no=NO initially_deferred:yes_or_no=NO enforced:yes_or_no=YES nulls_distinct:yes_or_no`,
-		eachConstraint(tableConstraintRows))
-	define(13381, "information_schema.check_constraints", constraintColumns+`check_clause:varchar`, eachConstraint(checkRows))
+		eachSeenConstraint(catalog.TablePrivileges&^(catalog.Select|catalog.Maintain), tableConstraintRows))
+	define(13381, "information_schema.check_constraints", constraintColumns+`check_clause:varchar`, eachSeenConstraint(0, checkRows))
 	define(13449, "information_schema.key_column_usage", constraintColumns+tableColumns+`column_name:name
-		ordinal_position:int4 position_in_unique_constraint:int4`, eachConstraint(keyColumnRows))
+		ordinal_position:int4 position_in_unique_constraint:int4`, eachSeenConstraint(catalog.ColumnPrivileges, keyColumnRows))
 	define(13421, "information_schema.constraint_column_usage", tableColumns+`column_name:name`+constraintColumns,
-		eachConstraint(constraintColumnRows))
+		eachSeenConstraint(0, constraintColumnRows))
 }
 
 func yesNo(condition bool) string { return pick(condition, "YES", "NO") }
@@ -66,7 +66,9 @@ func eachListed(rows func(s *State, relation *catalog.Relation, emit func(row)))
 
 func schemataRows(s *State, emit func(row)) {
 	for _, schema := range s.Catalog.Schemas() {
-		emit(row{"catalog_name": catalog.DatabaseName, "schema_name": schema.Name, "schema_owner": s.roleName(schema.Owner)})
+		if s.sees(schema.ACL(), catalog.SchemaPrivileges) {
+			emit(row{"catalog_name": catalog.DatabaseName, "schema_name": schema.Name, "schema_owner": s.roleName(schema.Owner)})
+		}
 	}
 }
 
@@ -79,7 +81,7 @@ func tableRows(_ *State, relation *catalog.Relation, emit func(row)) {
 
 func viewRows(s *State, relation *catalog.Relation, emit func(row)) {
 	if relkind(relation) != "r" {
-		emit(row{"view_definition": orNull(s.viewText(relation))})
+		emit(row{"view_definition": when(s.owns(relation.Owner), orNull(s.viewText(relation)))})
 	}
 }
 

@@ -16,7 +16,7 @@ func init() {
 	for _, kind := range []types.Kind{types.RegClass, types.RegType, types.RegProc, types.RegNamespace, types.RegRole} {
 		function("to_"+kind.String()+"(text) "+kind.String(), func(s *State, r *expr.Row) (int64, error) {
 			oid, err := s.OIDOf(kind, r.Text(0))
-			if err != nil && sql.AsError(err).Code != sql.SyntaxError {
+			if err != nil && sql.AsError(err).Code != sql.SyntaxError && sql.AsError(err).Code != sql.InsufficientPrivilege {
 				err = expr.ErrNull
 			}
 			return int64(oid), err
@@ -86,7 +86,7 @@ func (s *State) find(kind types.Kind, schema, name string) (catalog.ID, error) {
 
 func (s *State) findClass(schema, name string) (catalog.ID, error) {
 	scope := s.scope()
-	if _, index := scope.Find(schema, name); index != nil {
+	if _, index := scope.Find(schema, name); index != nil && scope.Denied(schema) == nil {
 		return index.ID, nil
 	}
 	found, err := scope.Resolve(schema, name)

@@ -36,14 +36,18 @@ func fromSession[T any](list func(Session) []T, describe func(*State, T) row) ge
 }
 
 func activityRow(s *State, a Activity) row {
+	seen := s.owns(a.Role)
+	if !seen {
+		a = Activity{PID: a.PID, Role: a.Role, Application: a.Application, Query: hidden}
+	}
 	r := row{
-		"datid": catalog.DatabaseID, "datname": catalog.DatabaseName, "pid": a.PID, "usename": a.User,
+		"datid": catalog.DatabaseID, "datname": catalog.DatabaseName, "pid": a.PID, "usesysid": a.Role,
 		"application_name": a.Application, "backend_start": orNull(a.BackendStart), "xact_start": orNull(a.TransactionStart),
 		"query_start": orNull(a.QueryStart), "state_change": orNull(a.StateChange), "state": orNull(a.State),
-		"query": a.Query, "backend_type": "client backend",
+		"query": a.Query, "backend_type": when(seen, "client backend"),
 	}
-	if role := s.Catalog.RoleNamed(a.User); role != nil {
-		r["usesysid"] = role.ID
+	if role := s.Catalog.Role(a.Role); role != nil {
+		r["usename"] = role.Name
 	}
 	if host, port, err := net.SplitHostPort(a.Address); err == nil {
 		r["client_addr"], r["client_port"] = host, port

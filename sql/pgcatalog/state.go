@@ -59,8 +59,9 @@ type Setting struct {
 
 // An Activity is a row of pg_stat_activity.
 type Activity struct {
-	PID               int32
-	User, Application string
+	PID         int32
+	Role        catalog.ID
+	Application string
 	// Address is the client's host and port, or empty.
 	Address string
 	// The times are timestamptz values, or 0 for NULL.

@@ -20,6 +20,9 @@ func init() {
 
 func weirExports(s *State, emit func(row)) {
 	for _, e := range s.Engine.Exports() {
+		if e.LastError != "" && !s.Catalog.IsSuperuser(s.user()) {
+			e.LastError = hidden // It may show a path on the server, or a row.
+		}
 		emit(row{
 			"stream": e.Stream, "target": e.Target, "committed_rows": e.CommittedRows, "delivered_rows": e.DeliveredRows,
 			"backlog_bytes": e.BacklogBytes, "last_error": orNull(e.LastError),

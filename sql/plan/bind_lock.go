@@ -28,8 +28,13 @@ func (b *binder) bindLocking(s *selection, q *ast.Select) error {
 			if locked && r.relation != nil && r.present != nil {
 				return sql.Errorf(sql.FeatureNotSupported, "FOR %s cannot be applied to the nullable side of an outer join", lock.Strength)
 			}
+			if locked && r.relation != nil {
+				if err := b.authorize(r.relation, "UPDATE"); err != nil {
+					return err
+				}
+			}
 		}
-		b.plan.Locks, b.plan.Writes = true, true
+		b.plan.Locks, b.plan.Writes = true, b.plan.Writes || b.plan.Reads
 	}
 	return nil
 }

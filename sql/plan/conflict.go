@@ -33,6 +33,11 @@ func (b *binder) bindConflict(clause *ast.OnConflict, c changeBinding) (_ *Confl
 		return nil, sql.Errorf(sql.WrongObjectType, "ON CONFLICT cannot be used with stream \"%s\"", relation.Name).
 			WithDetail("A stream keeps no rows for a new one to conflict with.").At(clause.Position())
 	}
+	if clause.Constraint != "" || len(clause.Target) > 0 { // Naming a key counts as reading it.
+		if err := b.authorize(relation, "SELECT"); err != nil {
+			return nil, err
+		}
+	}
 	conflict := &Conflict{}
 	if conflict.Arbiters, err = b.bindArbiters(clause, c); err != nil || len(clause.Set) == 0 {
 		return conflict, err

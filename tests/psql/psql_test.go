@@ -83,6 +83,7 @@ func TestDescribeWhatIsWeirsOwn(t *testing.T) {
 			`\d weir_exports`: "backlog_bytes|bigint",
 			`\dS`:             "pg_catalog|pg_class|table|weir",
 			`\dn+`:            "shop|weir||what we sell",
+			`\l+`:             "|pg_default|",
 			`\du`:             "weir|Superuser",
 			`\du+`:            "weir|Superuser",
 			`\l`:              "weir|weir|UTF8|",

@@ -40,7 +40,7 @@ func (c *command) alter(s *ast.Alter) error {
 	if s.Kind == ast.SchemaObject {
 		return c.alterSchema(s)
 	}
-	found, err := c.find(s.Name)
+	found, err := c.findOwned(s.Name)
 	if err != nil {
 		if s.IfExists && isMissing(err) {
 			return c.skipIf(true, sql.Errorf(sql.UndefinedTable, `relation "%s" does not exist`, s.Name.Name))
@@ -122,7 +122,7 @@ func (d *draft) propertyStep(found target, action ast.AlterAction) step {
 	case *ast.SetOwner:
 		return step{"OWNER TO", lastPass, anyKind, func() error { return d.setOwner(found, a.Owner) }}
 	case *ast.SetExport:
-		return step{"EXPORT", lastPass, streamsOnly, func() error { d.setTarget(a.Target); return nil }}
+		return step{"EXPORT", lastPass, streamsOnly, func() error { return d.setTarget(a.Target) }}
 	case *ast.DiscardBacklog:
 		return step{"DISCARD BACKLOG", lastPass, streamsOnly, func() error { return d.txn.DiscardBacklog(d.before) }}
 	case *ast.SetSequenceOptions:

@@ -24,7 +24,7 @@ func (c *command) record(node ast.Node) (_ *recording, err error) {
 		return nil, sql.Errorf(sql.UndefinedParameter, "there is no parameter $%d", param.Number).At(param.Position())
 	}
 	r := &recording{Context: c.session.Plan, session: &c.session.Env.Format}
-	r.Scope, r.Params = c.catalog.RecordingScope(c.session.SearchPath), nil
+	r.Scope, r.Params = c.catalog.RecordingScope(c.session.SearchPath).For(c.session.User), nil
 	format := *r.session
 	if names, ok := format.Names.(*pgcatalog.State); ok {
 		// A regclass literal may name what this very statement has made.
@@ -70,7 +70,8 @@ func (c *command) bindMaterialized(query *ast.Select) (bound viewQuery, err erro
 	if err != nil {
 		return bound, err
 	}
-	return viewQuery{source: r.source(query.SQL()), columns: view.Columns, kept: view}, nil
+	bound = viewQuery{source: r.source(query.SQL()), columns: view.Columns, kept: view}
+	return bound, c.checkSources(bound.source, map[catalog.ID]bool{})
 }
 
 // bindExpr binds an expression over the columns of relation, which may be nil.

@@ -21,6 +21,9 @@ func (c *command) comment(s *ast.Comment) error {
 		if err != nil {
 			return err
 		}
+		if err := c.checkManages(role, "alter"); err != nil {
+			return err
+		}
 		role = new(*role)
 		role.Comment = s.Comment
 		c.put(role)
@@ -33,7 +36,7 @@ func (c *command) comment(s *ast.Comment) error {
 }
 
 func (c *command) commentInRelation(s *ast.Comment) error {
-	found, missing := c.find(s.Name)
+	found, missing := c.findOwned(s.Name)
 	if missing != nil {
 		return missing
 	}

@@ -81,13 +81,16 @@ func Tag(statement ast.Statement) string {
 	case *ast.Refresh:
 		return "REFRESH MATERIALIZED VIEW"
 	}
-	return ""
+	return accessTag(statement)
 }
 
 // Execute runs a statement and returns its command tag. After an error, the
 // caller rolls the statement back.
 func Execute(ctx context.Context, statement ast.Statement, txn Txn, session *Session) (tag string, err error) {
 	c := &command{ctx: ctx, txn: txn, session: session, catalog: txn.Catalog(), tag: Tag(statement)}
+	if c.user() == nil {
+		return "", sql.Errorf(sql.InsufficientPrivilege, "permission denied: the current role has been dropped")
+	}
 	before := c.catalog
 	if err := c.run(statement); err != nil {
 		return "", err
@@ -135,7 +138,7 @@ func (c *command) run(statement ast.Statement) error {
 	case *ast.Refresh:
 		return c.refresh(s)
 	}
-	return sql.Errorf(sql.InternalError, "%T does not change definitions", statement)
+	return c.runAccess(statement)
 }
 
 // publish hands the edits so far to the transaction.

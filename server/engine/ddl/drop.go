@@ -54,6 +54,9 @@ func (c *command) findToDrop(kind ast.ObjectKind, name ast.Name) (object, *sql.E
 	if err := found.expect(kind); err != nil {
 		return object{}, err.WithHint("Use DROP %s to remove %s.", found.kind(), withArticle(found.kind()))
 	}
+	if err := c.checkDrop(found); err != nil {
+		return object{}, err
+	}
 	if found.index != nil {
 		return object{kind: indexObject, relation: found.relation.ID, id: found.index.ID}, nil
 	}

@@ -11,12 +11,15 @@ import (
 )
 
 func (c *command) createIndex(s *ast.CreateIndex) error {
-	found, missing := c.find(s.Relation)
+	found, missing := c.findOwned(s.Relation)
 	if missing != nil {
 		return missing
 	}
 	if kind := found.kind(); kind != ast.TableObject && kind != ast.MaterializedViewObject {
 		return found.refuse(`cannot create index on relation "%s"`)
+	}
+	if err := c.requireCreate(found.relation.Schema); err != nil {
+		return err
 	}
 	if err := checkIndexForm(s); err != nil {
 		return err

@@ -60,11 +60,16 @@ func withArticle(kind ast.ObjectKind) string {
 	return "a " + noun(kind)
 }
 
-func (c *command) scope() *catalog.Scope { return c.catalog.Scope(c.session.SearchPath) }
+func (c *command) scope() *catalog.Scope {
+	return c.catalog.Scope(c.session.SearchPath).For(c.session.User)
+}
 
 // find returns the relation or index that a statement is about to change.
 func (c *command) find(name ast.Name) (target, *sql.Error) {
 	scope := c.scope()
+	if err := scope.Denied(name.Schema); err != nil {
+		return target{}, err
+	}
 	relation, index := scope.Find(name.Schema, name.Name)
 	switch {
 	case relation == nil && name.Schema != "" && c.catalog.SchemaNamed(name.Schema) == nil:
@@ -106,7 +111,7 @@ func (c *command) creationSchema(name ast.Name) (*catalog.Schema, error) {
 		return nil, sql.Errorf(sql.InsufficientPrivilege, `permission denied to create "%s.%s"`, schema.Name, name.Name).
 			WithDetail("System catalog modifications are currently disallowed.")
 	}
-	return schema, nil
+	return schema, sql.Locate(c.requireCreate(schema.ID), name.Position())
 }
 
 func (c *command) requireFree(schema catalog.ID, name string) *sql.Error {
@@ -116,7 +121,7 @@ func (c *command) requireFree(schema catalog.ID, name string) *sql.Error {
 	return nil
 }
 
-// role returns the role that is to own something.
+// role returns the role that a statement names.
 func (c *command) role(role ast.Role) (*catalog.Role, error) {
 	var found *catalog.Role
 	switch role.Kind {

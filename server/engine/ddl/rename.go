@@ -9,6 +9,9 @@ import (
 )
 
 func (d *draft) rename(found target, to string) error {
+	if err := d.requireCreate(d.Schema); err != nil {
+		return err
+	}
 	if err := d.requireFree(d.Schema, to); err != nil {
 		return err
 	}
@@ -100,8 +103,7 @@ func (d *draft) setOwner(found target, role ast.Role) error {
 	case isOwned(d.Relation):
 		return d.linkedError(d.Relation, fmt.Sprintf(`cannot change owner of sequence "%s"`, d.Name))
 	}
-	d.changeWithSequences(d.ownedSequences(d.ID), func(relation *catalog.Relation) { relation.Owner = owner.ID })
-	return nil
+	return d.giveTo(owner)
 }
 
 func (d *draft) changeWithSequences(sequences []*catalog.Relation, change func(*catalog.Relation)) {

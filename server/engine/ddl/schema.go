@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/weirdb/weir/server/auth"
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/parser/ast"
@@ -12,6 +13,9 @@ import (
 func (c *command) createSchema(s *ast.CreateSchema) error {
 	owner, err := c.role(*cmp.Or(s.Owner, &ast.Role{Kind: ast.CurrentUser}))
 	if err != nil {
+		return err
+	}
+	if err := c.checkSchemaOwner(owner); err != nil {
 		return err
 	}
 	name := cmp.Or(s.Name.Name, owner.Name)
@@ -41,7 +45,7 @@ func (c *command) findSchema(name string) (*catalog.Schema, *sql.Error) {
 	case schema.IsSystem():
 		return nil, sql.Errorf(sql.InsufficientPrivilege, `permission denied: "%s" is a system schema`, name)
 	default:
-		return new(*schema), nil
+		return new(*schema), c.requireOwner(schema.Owner, ast.SchemaObject, name)
 	}
 }
 
@@ -56,13 +60,19 @@ func (c *command) alterSchema(s *ast.Alter) error {
 			if err := c.checkSchemaName(action.To); err != nil {
 				return err
 			}
+			if err := c.require(c.catalog.Database().ACL(), catalog.Create); err != nil {
+				return err
+			}
 			schema.Name = action.To
 		case *ast.SetOwner:
 			owner, err := c.role(action.Owner)
+			if err == nil && owner.ID != schema.Owner {
+				err = c.checkSchemaOwner(owner)
+			}
 			if err != nil {
 				return err
 			}
-			schema.Owner = owner.ID
+			schema.Owner, schema.Grants = owner.ID, auth.Transfer(schema.Grants, schema.Owner, owner.ID)
 		default:
 			return sql.Unsupported("this form of ALTER SCHEMA").At(action.Position())
 		}

@@ -28,7 +28,9 @@ func (c *command) createStream(s *ast.CreateStream) error {
 		}
 		d.PartitionColumn = d.Columns[at].ID
 	}
-	d.setTarget(s.Target.Name)
+	if err := d.setTarget(s.Target.Name); err != nil {
+		return err
+	}
 	d.save()
 	return nil
 }
@@ -37,12 +39,16 @@ func (c *command) createStream(s *ast.CreateStream) error {
 var errNoStreamColumns = sql.Errorf(sql.InvalidTableDefinition, "a stream must have at least one column")
 
 // setTarget routes the stream's rows to a target, or with no name to none.
-func (d *draft) setTarget(name string) {
+func (d *draft) setTarget(name string) error {
 	d.Target = strings.ToLower(name)
 	if name == "" {
-		return
+		return nil
+	}
+	if err := d.require(d.catalog.Database().TargetACL(d.Target), catalog.Usage); err != nil {
+		return err
 	}
 	if warning := d.txn.TargetWarning(d.Target); warning != "" {
 		d.session.Notice("WARNING", &sql.Error{Code: sql.Warning, Message: warning})
 	}
+	return nil
 }

@@ -3,6 +3,7 @@ package ddl
 import (
 	"fmt"
 
+	"github.com/weirdb/weir/server/auth"
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/exec"
@@ -37,7 +38,9 @@ func (d *draft) define(columns []*ast.ColumnDef, constraints []*ast.Constraint) 
 func (c *command) createTableAs(s *ast.CreateTableAs) error {
 	// The query is not stored, so unlike a view's it may have parameters.
 	context := c.session.Plan
-	context.Scope = c.catalog.Scope(c.session.SearchPath)
+	if context.Scope = c.scope(); !s.NoData {
+		context.Authorize = auth.Checker(c.catalog, c.session.User)
+	}
 	query, err := plan.Build(s.Query, &context)
 	if err != nil {
 		return err

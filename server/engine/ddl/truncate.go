@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/parser/ast"
 )
 
@@ -20,6 +21,9 @@ func (c *command) truncate(s *ast.Truncate) error {
 		case err != nil && found.kind() != ast.MaterializedViewObject:
 			return err
 		}
+		if err := c.require(found.relation.ACL(), catalog.Truncate); err != nil {
+			return err
+		}
 		if err := c.lockWriters(found.relation); err != nil {
 			return err
 		}
@@ -28,6 +32,9 @@ func (c *command) truncate(s *ast.Truncate) error {
 		c.put(emptied)
 		if s.RestartIdentity {
 			for _, sequence := range c.ownedSequences(emptied.ID) {
+				if err := c.requireOwner(sequence.Owner, ast.SequenceObject, sequence.Name); err != nil {
+					return err
+				}
 				c.restartSequence(sequence)
 				c.put(sequence)
 			}

@@ -90,6 +90,9 @@ func (c *command) bindsStream(binding catalog.Binding) bool {
 
 // replaceView gives a view another query. An ordinary one may only add columns at the end.
 func (c *command) replaceView(old target, s *ast.CreateView, query viewQuery) error {
+	if err := c.checkReplace(old, query.source); err != nil {
+		return err
+	}
 	kind := ast.ViewObject
 	if query.kept != nil {
 		kind = ast.MaterializedViewObject
@@ -168,6 +171,7 @@ func (c *command) refresh(s *ast.Refresh) error {
 		return sql.Unsupported("REFRESH MATERIALIZED VIEW FROM TARGET").At(s.Target.Position())
 	case s.NoData:
 		return sql.Unsupported("REFRESH MATERIALIZED VIEW WITH NO DATA").WithHint("Use TRUNCATE to reset the view's groups.")
+	default:
+		return c.require(found.relation.ACL(), catalog.Maintain)
 	}
-	return nil
 }

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 
+	"github.com/weirdb/weir/server/auth"
 	"github.com/weirdb/weir/server/engine"
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/catalog"
@@ -41,7 +42,7 @@ func (s *Session) copy(p *portal, tree *ast.Copy) (int64, error) {
 
 // checkFileAccess keeps the server's files, which include the database's own, to superusers.
 func (s *Session) checkFileAccess() error {
-	if role := s.txn.engine.Catalog().RoleNamed(s.login.User); role == nil || !role.Superuser {
+	if !s.rights().IsSuperuser(s.settings.User) {
 		return sql.Errorf(sql.InsufficientPrivilege, "permission denied to COPY to or from a file").
 			WithHint(`Anyone can COPY to stdout or from stdin. psql's \copy command also works for anyone.`)
 	}
@@ -76,6 +77,7 @@ func (s *Session) copyFrom(p *portal, tree *ast.Copy, source CopyEnd) (int64, er
 func (s *Session) acquireTarget(tree *ast.Copy) (target *plan.Target, access *engine.Statement, err error) {
 	access, err = s.acquire(func(definitions *catalog.Catalog) (engine.Access, string, error) {
 		context := s.planContext(definitions, nil)
+		context.Authorize = auth.Checker(s.rights(), s.settings.User)
 		reference, err := context.Scope.Resolve(tree.Relation.Schema, tree.Relation.Name)
 		if err != nil {
 			return engine.Access{}, "", err

@@ -18,8 +18,8 @@ import (
 type hooks struct{ *Session }
 
 func (h hooks) Setting(name string) (string, bool) { return h.settings.Get(name) }
-func (h hooks) CurrentUser() string                { return h.login.User }
-func (h hooks) SessionUser() string                { return h.login.User }
+func (h hooks) CurrentUser() string                { return h.role(h.settings.User).Name }
+func (h hooks) SessionUser() string                { return h.role(h.settings.SessionUser).Name }
 
 func (h hooks) SetSetting(name, value string, local bool) error { return h.set(name, value, local) }
 func (h hooks) ResetSetting(name string, local bool) error      { return h.reset(name, local) }
@@ -91,20 +91,24 @@ func version(s *Session, _ *expr.Row) (string, error) {
 }
 
 // signaled returns the session that pg_cancel_backend or pg_terminate_backend names, or nil.
-func (s *Session) signaled(id int64) *Session {
+func (s *Session) signaled(id int64, action string) (*Session, error) {
 	target := s.registry.find(uint32(id))
 	if target == nil {
 		s.warn(sql.Errorf(sql.Warning, "PID %d is not a PostgreSQL backend process", id))
+		return nil, nil
 	}
-	return target
+	if err := s.checkSignal(target, action); err != nil {
+		return nil, err
+	}
+	return target, nil
 }
 
 func cancelBackend(s *Session, r *expr.Row) (int64, error) {
-	target := s.signaled(r.Int(0))
+	target, err := s.signaled(r.Int(0), "cancel query")
 	if target != nil {
 		target.interrupt(errCanceled)
 	}
-	return types.BoolInt(target != nil), nil
+	return types.BoolInt(target != nil), err
 }
 
 func terminateBackend(s *Session, r *expr.Row) (int64, error) {
@@ -112,9 +116,9 @@ func terminateBackend(s *Session, r *expr.Row) (int64, error) {
 	if milliseconds < 0 {
 		return 0, sql.Errorf(sql.NumericValueOutOfRange, `"timeout" must not be negative`)
 	}
-	target := s.signaled(r.Int(0))
+	target, err := s.signaled(r.Int(0), "terminate process")
 	if target == nil {
-		return 0, nil
+		return 0, err
 	}
 	if target.Terminate(errShutdown); milliseconds == 0 {
 		return 1, nil

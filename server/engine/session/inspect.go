@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weirdb/weir/server/auth"
 	"github.com/weirdb/weir/server/engine/settings"
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/pgcatalog"
@@ -16,9 +17,9 @@ const shownQueryBytes = 1024
 // An inspector is a session as the system views see it.
 type inspector struct{ *Session }
 
-func (s inspector) Scope() *catalog.Scope { return s.names.Catalog.Scope(s.searchPath()) }
+func (s inspector) Scope() *catalog.Scope { return s.scope(s.names.Catalog) }
 
-func (s inspector) User() catalog.ID { return catalog.BootstrapRole }
+func (s inspector) User() catalog.ID { return s.settings.User }
 
 func (s inspector) Settings() (list []pgcatalog.Setting) {
 	for _, d := range settings.Definitions() {
@@ -57,7 +58,7 @@ func (s *Session) describeActivity() pgcatalog.Activity {
 	a := s.activity
 	s.mutex.Unlock()
 	row := pgcatalog.Activity{
-		PID: int32(s.id), User: s.login.User, Application: a.application, State: "active", Query: shorten(a.query),
+		PID: int32(s.id), Role: s.login.Role, Application: a.application, State: "active", Query: auth.Redact(shorten(a.query)),
 		BackendStart: s.started, TransactionStart: a.transactionStart, QueryStart: a.queryStart, StateChange: a.lastChange,
 	}
 	if !a.active {
@@ -77,7 +78,7 @@ func shorten(query string) string {
 func (s inspector) PreparedStatements() (list []pgcatalog.Prepared) {
 	for _, name := range slices.Sorted(maps.Keys(s.statements)) {
 		st := s.statements[name]
-		row := pgcatalog.Prepared{Name: name, Statement: st.text, Time: st.prepared, Params: st.params, FromSQL: st.fromSQL}
+		row := pgcatalog.Prepared{Name: name, Statement: auth.Redact(st.text), Time: st.prepared, Params: st.params, FromSQL: st.fromSQL}
 		if st.isQuery() {
 			row.Results = st.plan.Types()
 		}
@@ -90,7 +91,7 @@ func (s inspector) Cursors() (list []pgcatalog.Cursor) {
 	for _, name := range slices.Sorted(maps.Keys(s.portals)) {
 		p := s.portals[name]
 		list = append(list, pgcatalog.Cursor{
-			Name: name, Statement: p.statement.text, Holdable: p.hold, Binary: p.binary, Scrollable: p.scroll, Created: p.declared,
+			Name: name, Statement: auth.Redact(p.statement.text), Holdable: p.hold, Binary: p.binary, Scrollable: p.scroll, Created: p.declared,
 		})
 	}
 	return list

@@ -71,7 +71,7 @@ func (s *Session) newPortal(st *statement) (*portal, error) {
 func (s *Session) innerPortal(outer *portal) (*portal, error) {
 	st := *outer.statement
 	if st.query == nil {
-		query, err := plan.CopyQuery(st.tree.(*ast.Copy), s.txn.engine.Catalog().Scope(s.searchPath()))
+		query, err := plan.CopyQuery(st.tree.(*ast.Copy), s.scope(s.txn.engine.Catalog()))
 		if err != nil {
 			return nil, unplaced(err)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/weirdb/weir/server/engine"
 	"github.com/weirdb/weir/sql"
+	"github.com/weirdb/weir/sql/catalog"
 )
 
 var errShutdown = sql.Errorf(sql.AdminShutdown, "terminating connection due to administrator command")
@@ -47,7 +48,7 @@ func (r *Registry) Len() int {
 	return len(r.sessions)
 }
 
-func (r *Registry) add(s *Session) error {
+func (r *Registry) add(s *Session, role *catalog.Role) error {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if r.closed {
@@ -55,6 +56,9 @@ func (r *Registry) add(s *Session) error {
 	}
 	if len(r.sessions) >= r.limit {
 		return sql.Errorf(sql.TooManyConnections, "sorry, too many clients already")
+	}
+	if err := r.admitRole(role); err != nil {
+		return err
 	}
 	for s.id == 0 || r.sessions[s.id] != nil {
 		r.lastID = r.lastID%math.MaxInt32 + 1

@@ -201,6 +201,9 @@ func (s *Session) open(p *portal) error {
 		if err := s.planFor(st, definitions); err != nil {
 			return engine.Access{}, "", err
 		}
+		if err := st.needs.Check(s.rights(), s.settings.User); err != nil {
+			return engine.Access{}, "", err
+		}
 		command := commandOf(st.query)
 		if st.plan.Locks {
 			command = "SELECT FOR UPDATE"

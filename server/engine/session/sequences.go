@@ -14,6 +14,7 @@ type sequences struct {
 	mutex   sync.Mutex
 	current map[uint32]int64
 	last    uint32 // the sequence that nextval last advanced
+	passed  sequencePass
 }
 
 func (q *sequences) find(id uint32) (*catalog.Relation, error) {
@@ -42,6 +43,9 @@ func (q *sequences) Next(id uint32) (int64, error) {
 	}
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
+	if err := q.checkNext(sequence); err != nil {
+		return 0, err
+	}
 	value, err := q.session.registry.db.Sequences().Next(sequence)
 	if err == nil {
 		q.remember(id, value)
@@ -52,6 +56,9 @@ func (q *sequences) Next(id uint32) (int64, error) {
 
 func (q *sequences) Set(id uint32, value int64, called bool) error {
 	sequence, err := q.findWritable(id, "setval()")
+	if err == nil {
+		err = q.session.checkSequence(sequence, catalog.Update)
+	}
 	if err != nil {
 		return err
 	}
@@ -72,6 +79,9 @@ func (q *sequences) remember(id uint32, value int64) {
 
 func (q *sequences) Current(id uint32) (int64, error) {
 	sequence, err := q.find(id)
+	if err == nil {
+		err = q.session.checkSequence(sequence, catalog.Usage|catalog.Select)
+	}
 	if err != nil {
 		return 0, err
 	}
@@ -87,10 +97,11 @@ func (q *sequences) Current(id uint32) (int64, error) {
 func (q *sequences) Last() (int64, error) {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
-	if _, err := q.find(q.last); err != nil {
+	sequence, err := q.find(q.last)
+	if err != nil {
 		return 0, sql.Errorf(sql.ObjectNotInPrerequisiteState, "lastval is not yet defined in this session")
 	}
-	return q.current[q.last], nil
+	return q.current[q.last], q.session.checkSequence(sequence, catalog.Usage|catalog.Select)
 }
 
 func (q *sequences) forget() { q.current, q.last = nil, 0 }

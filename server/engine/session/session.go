@@ -22,8 +22,10 @@ const Superuser = catalog.DatabaseName
 // A Login says who opens a session. The caller has authenticated them.
 type Login struct {
 	User, Database string
-	Address        netip.AddrPort
-	Settings       []Assignment
+	// Role is the one that had the name User when it was authenticated.
+	Role     catalog.ID
+	Address  netip.AddrPort
+	Settings []Assignment
 }
 
 // An Assignment gives a setting its value for the whole session.
@@ -82,6 +84,10 @@ func (r *Registry) Open(login Login, client Client) (*Session, error) {
 		return nil, sql.Errorf(sql.InvalidCatalogName, "database %q does not exist", login.Database).
 			WithHint("The one database is named %s.", catalog.DatabaseName)
 	}
+	role := r.db.Catalog().Role(login.Role)
+	if role == nil {
+		return nil, sql.Errorf(sql.InvalidAuthorizationSpecification, `role "%s" does not exist`, login.User)
+	}
 	s := &Session{
 		registry: r, client: client, login: login, started: now(), closed: make(chan struct{}),
 		statements: map[string]*statement{}, portals: map[string]*portal{}, channels: map[string]struct{}{},
@@ -90,24 +96,20 @@ func (r *Registry) Open(login Login, client Client) (*Session, error) {
 	s.ctx.renew()
 	s.sequences.session = s
 	s.names = pgcatalog.State{Catalog: r.db.Catalog(), Engine: r.db, Session: inspector{s}}
-	if err := s.applyLoginSettings(); err != nil {
+	if err := s.applyLoginSettings(role); err != nil {
 		return nil, err
 	}
 	s.activity = activity{status: Idle, lastChange: s.started}
-	if err := r.add(s); err != nil {
+	if err := r.add(s, role); err != nil {
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *Session) applyLoginSettings() (err error) {
-	s.settings = settings.Defaults()
-	for name, value := range map[string]string{
-		settings.MaxConnections: strconv.Itoa(s.registry.limit), settings.SessionAuthorization: s.login.User,
-	} {
-		if s.settings, err = s.settings.Force(settings.Lookup(name), value); err != nil {
-			return err
-		}
+func (s *Session) applyLoginSettings(role *catalog.Role) (err error) {
+	s.settings, err = settings.Defaults().WithSessionUser(role).Force(settings.Lookup(settings.MaxConnections), strconv.Itoa(s.registry.limit))
+	if err != nil {
+		return err
 	}
 	for _, assignment := range s.login.Settings {
 		if err := checkText(assignment.Name, assignment.Value); err != nil {
@@ -192,8 +194,9 @@ func (s *Session) Fail(err error) *sql.Error {
 		err = cause
 	}
 	s.stopStatementTimeout()
+	failure := s.conceal(sql.AsError(err))
 	s.abort()
-	return sql.AsError(err)
+	return failure
 }
 
 // Rest gives up the buffers that are kept for the next statement.
@@ -220,7 +223,7 @@ func (s *Session) searchPath() []string {
 	path := slices.Clone(s.settings.SearchPath)
 	for i, name := range path {
 		if name == "$user" {
-			path[i] = s.login.User
+			path[i] = s.role(s.settings.User).Name
 		}
 	}
 	return path
@@ -234,7 +237,7 @@ func (s *Session) format() types.Format {
 func (s *Session) planContext(definitions *catalog.Catalog, params []types.Type) plan.Context {
 	s.names.Catalog = definitions
 	format := s.format()
-	return plan.Context{Scope: definitions.Scope(s.searchPath()), Format: &format, Params: params}
+	return plan.Context{Scope: s.scope(definitions), Format: &format, Params: params}
 }
 
 // refreshEnv readies an environment for one execution.

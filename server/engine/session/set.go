@@ -15,6 +15,9 @@ import (
 // the session, provided that the transaction commits.
 func (s *Session) set(name, value string, local bool) error {
 	name = strings.ToLower(name)
+	if name == settings.Role || name == settings.SessionAuthorization {
+		return s.setIdentity(name, value, local)
+	}
 	changed, err := s.settings.With(name, value)
 	if err != nil {
 		return err
@@ -43,8 +46,6 @@ func (s *Session) checkChange(name string, changed *settings.Values) error {
 	}
 	var mistake string
 	switch nested, queried := len(s.txn.savepoints) > 0, s.txn.queried; {
-	case name == settings.Role || name == settings.SessionAuthorization:
-		return s.checkRole(name, value)
 	case name == settings.Isolation && queried:
 		mistake = "SET TRANSACTION ISOLATION LEVEL must be called before any query"
 	case name == settings.Isolation && nested:
@@ -59,14 +60,6 @@ func (s *Session) checkChange(name string, changed *settings.Values) error {
 		return nil
 	}
 	return sql.Errorf(sql.ActiveSQLTransaction, "%s", mistake)
-}
-
-// checkRole admits the one role that there is.
-func (s *Session) checkRole(setting, role string) error {
-	if role == s.login.User || setting == settings.Role && role == "none" {
-		return nil
-	}
-	return sql.Errorf(sql.InvalidParameterValue, `role "%s" does not exist`, role)
 }
 
 // useSettings puts values in force within a transaction.

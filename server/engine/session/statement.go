@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weirdb/weir/server/auth"
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/parser"
@@ -24,6 +25,7 @@ type statement struct {
 
 	plan       *plan.Plan
 	plannedFor planKey
+	needs      *auth.Needs
 	// described is set when clients may know the result's columns, which from
 	// then on cannot change.
 	described bool
@@ -40,10 +42,11 @@ type planKey struct {
 	catalog    *catalog.Catalog
 	searchPath string
 	zone       *time.Location
+	user       catalog.ID
 }
 
 func (s *Session) planKey(definitions *catalog.Catalog) planKey {
-	return planKey{definitions, s.settings.SearchPathText, s.settings.Zone}
+	return planKey{definitions, s.settings.SearchPathText, s.settings.Zone, s.settings.User}
 }
 
 // asyncpg prepares again when it sees this routine.
@@ -99,7 +102,11 @@ func (s *Session) parse(r request) ([]ast.Statement, error) {
 	if invalid != nil {
 		return nil, invalid
 	}
-	return parser.Parse(text)
+	trees, err := parser.Parse(text)
+	if err != nil {
+		return nil, auth.RedactError(err, text)
+	}
+	return trees, nil
 }
 
 // Prepare parses and plans one command. A parameter whose OID is zero or missing
@@ -178,7 +185,8 @@ func (s *Session) planFor(st *statement, definitions *catalog.Catalog) error {
 	if key == st.plannedFor {
 		return nil
 	}
-	context := s.planContext(definitions, st.params)
+	context, needs := s.planContext(definitions, st.params), new(auth.Needs)
+	context.Authorize = needs.Add
 	fresh, err := plan.Build(st.query, &context)
 	if err != nil {
 		return err
@@ -186,7 +194,10 @@ func (s *Session) planFor(st *statement, definitions *catalog.Catalog) error {
 	if st.described && st.isQuery() && !sameColumns(fresh.Columns, st.plan.Columns) {
 		return errResultChanged
 	}
-	st.plan, st.plannedFor, st.params = fresh, key, fresh.Params
+	if fresh.Locks {
+		needs.AddLock()
+	}
+	st.plan, st.plannedFor, st.params, st.needs = fresh, key, fresh.Params, needs
 	return nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"github.com/weirdb/weir/server/engine"
 	"github.com/weirdb/weir/server/engine/ddl"
 	"github.com/weirdb/weir/sql"
-	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/parser/ast"
 )
 
@@ -87,7 +86,7 @@ func (s *Session) runCommand(p *portal) (string, error) {
 func (s *Session) define(p *portal) (string, error) {
 	tree := p.statement.tree
 	if !ddl.Handles(tree) {
-		return "", sql.Unsupported("managing roles, privileges and policies")
+		return "", sql.Unsupported("a policy")
 	}
 	access, err := s.access(engine.Access{Writes: true, Reads: true}, ddl.Tag(tree))
 	if err != nil {
@@ -96,7 +95,7 @@ func (s *Session) define(p *portal) (string, error) {
 	defer access.Close()
 	return ddl.Execute(&s.ctx, tree, access, &ddl.Session{
 		Plan: s.planContext(access.Catalog(), p.statement.params), SearchPath: s.searchPath(), Env: &p.env,
-		User: catalog.BootstrapRole, SessionUser: catalog.BootstrapRole, Notice: s.notice,
+		User: s.settings.User, SessionUser: s.settings.SessionUser, Notice: s.notice,
 	})
 }
 

@@ -105,6 +105,8 @@ var definitions = []*Definition{
 		Description: "The most bytes in a name."},
 	{Name: "max_index_keys", Default: "32", Kind: number, Fixed: true,
 		Description: "The most columns in an index."},
+	{Name: "password_encryption", Default: "scram-sha-256", Kind: enum(nil, "md5", "scram-sha-256").only("scram-sha-256"),
+		Description: "How passwords are hashed."},
 	{Name: Role, Default: "none", Kind: text,
 		Description: "The role whose privileges apply, or none for the session's own."},
 	{Name: "row_security", Default: "on", Kind: boolean(nil),

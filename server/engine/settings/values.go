@@ -14,6 +14,7 @@ import (
 
 // Values is one state of all settings. It is never changed: With makes another.
 type Values struct {
+	Identity
 	Zone             *time.Location
 	ExtraFloatDigits int
 	SearchPath       []string // may hold "$user"
@@ -175,6 +176,7 @@ func (v *Values) BetweenTransactions() *Values {
 // transaction's modes, and the names of custom settings.
 func (v *Values) ResetTo(initial *Values) *Values {
 	reset := *initial
+	reset.Identity = v.Identity
 	reset.custom = map[string]string{}
 	for name := range v.custom {
 		reset.custom[name] = initial.custom[name]

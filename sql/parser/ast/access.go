@@ -83,9 +83,9 @@ type GrantRole struct {
 	Revoke  bool
 	Roles   []Ident
 	Members []Role
-	// AdminOption is WITH ADMIN OPTION, or REVOKE's ADMIN OPTION FOR.
-	AdminOption bool
-	Cascade     bool
+	// These are the options after WITH, or nil. REVOKE's OPTION FOR sets one to false.
+	Admin, Inherit, Set *bool
+	Cascade             bool
 }
 
 // CreatePolicy is CREATE POLICY. With no Roles it is for everybody.
