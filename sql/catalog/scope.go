@@ -33,7 +33,7 @@ func (c *Catalog) RecordingScope(searchPath []string) *Scope {
 }
 
 // In returns a plain scope with the search path of s, in another catalog.
-func (s *Scope) In(c *Catalog) *Scope { return c.Scope(s.path) }
+func (s *Scope) In(c *Catalog) *Scope { return c.Scope(s.path).For(s.user) }
 
 // For keeps s to the schemas that a role may use, and returns it.
 func (s *Scope) For(user ID) *Scope {

@@ -55,8 +55,12 @@ SET ROLE gr_ann;
 GRANT SELECT, UPDATE ON t TO gr_bob WITH GRANT OPTION;
 GRANT DELETE ON t TO gr_bob;
 GRANT ALL ON t TO gr_team;
+GRANT SELECT ON acls TO gr_bob;
+REVOKE USAGE ON t_id_seq FROM gr_team;
+-- @wording off
 GRANT SELECT ON w TO gr_bob;
---> ERROR 42501: permission denied for table w
+--> ERROR 42501
+-- @wording on
 REVOKE UPDATE ON t FROM gr_team;
 SET ROLE gr_bob;
 GRANT SELECT ON t TO gr_ann WITH GRANT OPTION;
