@@ -167,6 +167,7 @@ func (c *committer) apply(p *proposal) {
 	}
 	for _, id := range p.redefined.dropped {
 		c.batch.DropData(uint32(id))
+		c.db.tables.Forget(id)
 	}
 }
 

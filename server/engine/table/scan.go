@@ -16,7 +16,12 @@ const batchBytes = 8 << 20
 func (s *Store) Scan(reader storage.Reader, scan exec.Scan) (exec.Rows, error) {
 	whole := scan.Keys == nil && scan.Low.Value == nil && scan.High.Value == nil && !isSecondary(scan.Index)
 	if !whole || scan.RowIDs {
-		return newScanner(reader, scan), nil
+		rows := newScanner(reader, scan)
+		var err error
+		if rows.single && !isSecondary(scan.Index) {
+			rows.resident.tableCopy, err = s.residents.find(reader, scan.Relation)
+		}
+		return rows, err
 	}
 	h, err := readHeader(reader, scan.Relation)
 	if err != nil {
@@ -39,6 +44,7 @@ type scanner struct {
 	// entries are what the ranges refer to. They lead to rows if they are
 	// those of a secondary index.
 	entries, rows probe
+	resident      copyReader
 	iterator      storage.Iterator
 	inRange       bool
 	low, high     []byte
@@ -100,7 +106,7 @@ func (s *scanner) step() error {
 	case s.single:
 		s.low = s.probeKey(s.low)
 		s.next++
-		value, found, err := s.entries.get(s.low)
+		value, found, err := s.get(s.low)
 		if !found || err != nil {
 			return err
 		}
@@ -117,6 +123,14 @@ func (s *scanner) step() error {
 		return nil
 	}
 	return s.read(key, s.iterator.Value())
+}
+
+func (s *scanner) get(key []byte) (value []byte, found bool, err error) {
+	if s.resident.tableCopy == nil {
+		return s.entries.get(key)
+	}
+	value, found = s.resident.get(key[len(s.entries.prefix):])
+	return value, found, nil
 }
 
 // seek moves to the start of the next probe's range.
@@ -200,5 +214,6 @@ func (s *scanner) Close() {
 	s.entries.release()
 	s.rows.release()
 	s.scan, s.iterator, s.entries.reader, s.rows.reader = exec.Scan{}, nil, nil, nil
+	s.resident.tableCopy = nil
 	scanners.Put(s)
 }

@@ -12,12 +12,13 @@ import (
 type Store struct {
 	lastWrite      atomic.Uint64
 	cache          *cache
+	residents      residents
 	maxChangeBytes int64
 }
 
-// NewStore returns a store that keeps up to cacheBytes of decoded columns.
+// NewStore returns a store that keeps up to cacheBytes of decoded columns and resident rows.
 func NewStore(cacheBytes int64) *Store {
-	return &Store{cache: newCache(cacheBytes), maxChangeBytes: MaxChangeBytes}
+	return &Store{cache: newCache(cacheBytes / 2), residents: residents{budget: cacheBytes / 2}, maxChangeBytes: MaxChangeBytes}
 }
 
 // reserve returns the first of n write numbers that are greater than after, and
