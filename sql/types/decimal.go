@@ -61,9 +61,18 @@ func DecimalFromInt(x int64) Decimal { return NewDecimal(x, 0) }
 // NewDecimal returns coefficient × 10^-scale. A negative scale becomes 0.
 func NewDecimal(coefficient int64, scale int) Decimal {
 	if scale < 0 || coefficient == math.MinInt64 {
-		return DecimalFromBig(big.NewInt(coefficient), scale)
+		return unusualDecimal(coefficient, scale)
 	}
 	return Decimal{coefficient: coefficient, scale: int32(scale)}
+}
+
+func unusualDecimal(coefficient int64, scale int) Decimal {
+	if scale < 0 {
+		if x, ok := shiftedSmall(coefficient, -scale); ok {
+			return Decimal{coefficient: x}
+		}
+	}
+	return DecimalFromBig(big.NewInt(coefficient), scale)
 }
 
 // DecimalFromBig is NewDecimal for any coefficient, which must not change afterwards.

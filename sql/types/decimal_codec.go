@@ -212,14 +212,12 @@ func decimalFromBinary(data []byte) (Decimal, error) {
 	case scale > MaxScale:
 		return Decimal{}, invalidBinaryNumeric("scale")
 	}
-	var d Decimal
 	for i := range count {
-		group := word(header/2 + i)
-		if group >= 1e4 {
+		if word(header/2+i) >= 1e4 {
 			return Decimal{}, invalidBinaryNumeric("digit")
 		}
-		d = d.Mul(DecimalFromInt(1e4)).Add(DecimalFromInt(int64(group)))
 	}
+	d := joinGroups(data[header:])
 	if sign == wireNegative {
 		d = d.Neg()
 	}
@@ -229,6 +227,20 @@ func decimalFromBinary(data []byte) (Decimal, error) {
 		d = d.Mul(NewDecimal(1, exact))
 	}
 	return d.Trunc(scale), nil
+}
+
+// joinGroups returns the integer with the given base 10000 digits. It works
+// by halves, since one digit at a time would take quadratic time.
+func joinGroups(groups []byte) Decimal {
+	if count := len(groups) / 2; count > 4 {
+		high, low := joinGroups(groups[:count/2*2]), joinGroups(groups[count/2*2:])
+		return high.Mul(NewDecimal(1, -groupDigits*(count-count/2))).Add(low)
+	}
+	var x int64
+	for ; len(groups) > 0; groups = groups[2:] {
+		x = x*1e4 + int64(binary.BigEndian.Uint16(groups))
+	}
+	return Decimal{coefficient: x}
 }
 
 func invalidBinaryNumeric(part string) error {

@@ -3,6 +3,7 @@ package types
 import (
 	"math"
 	"math/bits"
+	"slices"
 	"unsafe"
 )
 
@@ -51,12 +52,17 @@ func (w fieldWalk) window(offset int) (*window, uint) {
 // AppendEqual appends the positions of the fields, of which there are some, that equal text.
 func (f *Fields) AppendEqual(rows []int32, text string) []int32 {
 	walk, step := f.walk()
+	first := len(rows)
+	rows = Resized(rows, first+f.Len)
+	// Find those of the right length with no branch, since NULLs come at random.
+	end := first
 	for i := range f.Len {
-		if w, n := walk.window(i * step); n == uint(len(text)) && unsafe.String(&w[0], n) == text {
-			rows = append(rows, int32(i))
-		}
+		_, n := walk.window(i * step)
+		rows[end] = int32(i)
+		end += int(BoolInt(n == uint(len(text))))
 	}
-	return rows
+	equal := slices.DeleteFunc(rows[first:end], func(row int32) bool { return text != "" && f.Text(int(row)) != text })
+	return rows[:first+len(equal)]
 }
 
 // SetCommon makes v the values of the fields that have their type's usual
@@ -193,7 +199,7 @@ func (v *Vector) SetCommonBinary(fields *Fields, others []int32) []int32 {
 	default:
 		text := plain && (t.Is(Text) || t.Is(Varchar))
 		for i := range fields.Len {
-			if w, n := walk.window(i * step); text && int(n) >= 0 && isPlainASCII(unsafe.String(&w[0], n)) {
+			if w, n := walk.window(i * step); text && int(n) >= 0 && w.isPlainASCII(n) {
 				v.Strings[i] = unsafe.String(&w[0], n)
 			} else {
 				others = append(others, int32(i))
@@ -201,4 +207,13 @@ func (v *Vector) SetCommonBinary(fields *Fields, others []int32) []int32 {
 		}
 	}
 	return others
+}
+
+// isPlainASCII is the function of that name for the n bytes that start at w, which may be more than w's.
+func (w *window) isPlainASCII(n uint) bool {
+	if n >= 8 {
+		return isPlainASCII(unsafe.String(&w[0], n))
+	}
+	word := w.word(0)
+	return (word|(word-eachByte))&highBits&(1<<(8*n)-1) == 0
 }

@@ -1,6 +1,7 @@
 package types
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"strings"
 	"unicode/utf8"
@@ -170,7 +171,7 @@ func CheckText(text string) error {
 
 // InvalidOffset returns where text first fails CheckText, or -1.
 func InvalidOffset(text string) int {
-	if len(text) <= 16 && isPlainASCII(text) || strings.IndexByte(text, 0) < 0 && utf8.ValidString(text) {
+	if len(text) <= 64 && isPlainASCII(text) || strings.IndexByte(text, 0) < 0 && utf8.ValidString(text) {
 		return -1
 	}
 	for i, r := range text {
@@ -183,11 +184,15 @@ func InvalidOffset(text string) int {
 
 // isPlainASCII reports whether text has neither a NUL nor a byte above 127.
 func isPlainASCII(text string) bool {
-	var all byte
-	for i := range len(text) {
-		all |= text[i] | (text[i] - 1)
+	var all uint64
+	for ; len(text) >= 8; text = text[8:] {
+		word := binary.LittleEndian.Uint64(Bytes(text))
+		all |= word | (word - eachByte)
 	}
-	return all < utf8.RuneSelf
+	for i := range len(text) {
+		all |= uint64(text[i] | (text[i] - 1))
+	}
+	return all&highBits == 0
 }
 
 // invalidEncoding shows as many bytes as the first one promises.
