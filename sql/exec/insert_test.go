@@ -140,6 +140,12 @@ func TestRowBuilder(t *testing.T) {
 		t.Errorf("got %+v, %v", rows, err)
 	}
 	_, failing, err := builder.Build(input, [][]bool{nil, {false, true, true}})
+	if got := sql.AsError(err); failing != 1 || got.Code != sql.BadCopyFileFormat {
+		t.Errorf("asking for a default that there is not: row %d: %+v", failing, *got)
+	}
+	input.Columns[1].SetNull(1)
+	input.Columns[1].SetNull(2)
+	_, failing, err = builder.Build(input, nil)
 	if got := sql.AsError(err); failing != 1 || got.Code != sql.NotNullViolation ||
 		got.Schema != "public" || got.Table != "s" || got.Column != "item" || got.Detail != "Failing row contains (null, 2, null)." {
 		t.Errorf("row %d: %+v", failing, *got)

@@ -3,6 +3,7 @@ package exec
 import (
 	"slices"
 
+	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/plan"
 	"github.com/weirdb/weir/sql/types"
@@ -49,6 +50,9 @@ func NewRowBuilder(target *plan.Target, env *expr.Env) *RowBuilder {
 // With an error it returns the first row that breaks a constraint, or -1 if the
 // error belongs to no single row.
 func (b *RowBuilder) Build(input *types.Batch, useDefault [][]bool) (rows *types.Batch, failing int, err error) {
+	if failing, err := b.checkMarkers(useDefault); err != nil {
+		return nil, failing, err
+	}
 	rows = input
 	if !b.direct || useDefault != nil {
 		rows = &b.rows
@@ -67,6 +71,24 @@ func (b *RowBuilder) Insert(writer Writer, rows *types.Batch) (failing int, err 
 		return b.explain(err)
 	}
 	return -1, nil
+}
+
+// checkMarkers refuses the first request for the default of a column that has none.
+func (b *RowBuilder) checkMarkers(useDefault [][]bool) (failing int, err error) {
+	if useDefault == nil {
+		return -1, nil
+	}
+	for position, source := range b.target.Sources {
+		column := &b.target.Relation.Columns[position]
+		if source < 0 || column.Default != nil || column.Sequence != 0 {
+			continue
+		}
+		if row := slices.Index(useDefault[source], true); row >= 0 && (err == nil || row < failing) {
+			failing, err = row, sql.Errorf(sql.BadCopyFileFormat, "unexpected default marker in COPY data").
+				WithDetail(`Column "%s" has no default value.`, column.Name)
+		}
+	}
+	return failing, err
 }
 
 func (b *RowBuilder) widen(input *types.Batch, useDefault [][]bool) (err error) {

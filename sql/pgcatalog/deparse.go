@@ -50,7 +50,7 @@ func prettyText(e expr.Expr) string {
 // deparse returns a stored expression for printing, with the names that things have now. A bare
 // literal is shown as of type t. What cannot be bound is shown as it was written.
 func (s *State) deparse(source *catalog.Source, relation *catalog.Relation, t types.Type) expr.Expr {
-	bound, err := plan.BindStoredExpr(source, relation, t, &plan.Context{Scope: s.scope(), Format: &types.Format{Names: s}})
+	bound, err := plan.BindStoredExpr(source, relation, t, &plan.Context{Scope: s.scope(), Format: &types.Format{ExtraFloatDigits: 1, Names: s}})
 	if err != nil {
 		return verbatim(source.SQL, t)
 	}

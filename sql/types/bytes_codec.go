@@ -40,13 +40,13 @@ func appendInternalChar(dst []byte, s string) []byte {
 
 func parseBytea(text string) (string, error) {
 	if digits, ok := strings.CutPrefix(text, `\x`); ok {
-		return DecodeHex(digits)
+		return decodeHex(digits)
 	}
-	return DecodeEscapes(text)
+	return decodeEscapes(text)
 }
 
-// DecodeHex reads pairs of hexadecimal digits, which white space may separate.
-func DecodeHex(s string) (string, error) {
+// decodeHex reads pairs of hexadecimal digits, which white space may separate.
+func decodeHex(s string) (string, error) {
 	data := make([]byte, 0, len(s)/2)
 	for s != "" {
 		if s[0] == ' ' || s[0] == '\n' || s[0] == '\t' || s[0] == '\r' {
@@ -67,8 +67,8 @@ func DecodeHex(s string) (string, error) {
 	return Borrow(data), nil
 }
 
-// DecodeEscapes reads bytea's escape format, which has \\ and \ooo.
-func DecodeEscapes(s string) (string, error) {
+// decodeEscapes reads bytea's escape format, which has \\ and \ooo.
+func decodeEscapes(s string) (string, error) {
 	data := make([]byte, 0, len(s))
 	for s != "" {
 		if s[0] != '\\' {

@@ -77,25 +77,6 @@ func (v *Vector) AppendEncoded(src []byte) (rest []byte, err error) {
 	return r.rest, r.err
 }
 
-// SkipEncoded returns the bytes after the stored value of type t that src begins with.
-func SkipEncoded(t Type, src []byte) (rest []byte, err error) {
-	r := reader{rest: src}
-	switch tag, class := r.uvarint(), t.Class(); {
-	case tag == tagNull:
-	case class == Ints:
-		r.varint()
-	case class == Floats:
-		r.take(8)
-	case class == Decimals:
-		r.decimal(tag)
-	case class == Spans:
-		r.span()
-	default:
-		r.take(tag - 1)
-	}
-	return r.rest, r.err
-}
-
 // A reader takes stored data apart. After a failure it returns zeros.
 type reader struct {
 	rest      []byte

@@ -12,7 +12,8 @@ type Format struct {
 	// ExtraFloatDigits is the setting of that name. Above zero, floats print
 	// exactly. At zero and below they are rounded, and do not read back the same.
 	ExtraFloatDigits int
-	// Names resolves the values of the reg* types. Without it they are numbers.
+	// Names resolves the values of the reg* types. Without it they are numbers,
+	// except for the built-in types.
 	Names Names
 }
 

@@ -56,6 +56,13 @@ func parseOID(text string, k Kind) (int64, error) {
 
 // parseReference reads a value of a reg* type.
 func parseReference(text string, k Kind, f *Format) (int64, error) {
+	if k == RegType && f.Names == nil {
+		for _, t := range All() {
+			if t.String() == text {
+				return int64(t.OID()), nil
+			}
+		}
+	}
 	switch _, rest := cutWhile(text, isDigit); {
 	case text == "-":
 		return 0, nil

@@ -70,7 +70,7 @@ func (s *spanSum) addTo(total *int64, amount, factor int64) {
 	product, fits := MulInt64(amount, factor)
 	sum, alsoFits := AddInt64(*total, product)
 	*total = sum
-	s.overflowed = s.overflowed || !fits || !alsoFits || total != &s.micros && !(fitsInt32(sum) && fitsInt32(product))
+	s.overflowed = s.overflowed || !fits || !alsoFits || total != &s.micros && (!fitsInt32(sum) || !fitsInt32(product))
 }
 
 // add spills a fraction into the smaller parts; that of a year only as far as months.

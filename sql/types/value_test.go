@@ -78,13 +78,6 @@ func TestStoredBatches(t *testing.T) {
 				t.Errorf("%s: %d of %d bytes pass for a batch", name, n, len(stored))
 			}
 		}
-		rest := encodeAll(v)
-		for range v.Len() {
-			rest, _ = SkipEncoded(v.Type, rest)
-		}
-		if rest == nil || len(rest) > 0 {
-			t.Errorf("%s: skipping all values leaves %#v", name, rest)
-		}
 	}
 }
 

@@ -2,6 +2,8 @@ package types
 
 // abbreviations gives the minutes east of UTC of the zone abbreviations that
 // PostgreSQL accepts by default. One whose meaning has changed has its present one.
+//
+//nolint:misspell // Tahiti's is no typo.
 var abbreviations = map[string]int{
 	"acdt": 630, "acsst": 630, "acst": 570, "act": -300, "acwst": 525, "adt": -180, "aedt": 660, "aesst": 660,
 	"aest": 600, "aft": 270, "akdt": -480, "akst": -540, "almst": 420, "almt": 360, "amst": 240, "amt": -240,

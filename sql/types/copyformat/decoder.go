@@ -115,8 +115,10 @@ func (d *Decoder) Next() (*types.Batch, error) {
 			return nil, nil
 		}
 	}
-	for _, column := range d.batch.Columns {
-		column.Truncate(d.batch.Len)
+	for c, column := range d.batch.Columns {
+		if column.Truncate(d.batch.Len); d.defaults != nil {
+			d.defaults[c] = d.defaults[c][:d.batch.Len]
+		}
 	}
 	return d.batch, nil
 }

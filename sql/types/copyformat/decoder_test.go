@@ -3,6 +3,7 @@ package copyformat
 import (
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +11,9 @@ import (
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/types"
 )
+
+// laterBytes matches the bytes that an encoding error shows after the bad one, as far as its chunk has them.
+var laterBytes = regexp.MustCompile(`(0x..)( 0x..)+`)
 
 // rowsOf loads data, and returns its rows in the text format, followed by any error.
 func rowsOf(options Options, columns []types.Column, data string, piece, chunkSize int, bytewise bool) string {
@@ -19,7 +23,7 @@ func rowsOf(options Options, columns []types.Column, data string, piece, chunkSi
 	decoder.bytewise = decoder.bytewise || bytewise
 	err := loadWith(decoder, []byte(data), piece, chunkSize, func(batch *types.Batch) { rows = encoder.Rows(rows, batch) })
 	if err != nil {
-		rows = fmt.Appendf(rows, "%s %s (%s)", sql.AsError(err).Code, err, sql.AsError(err).Where)
+		rows = fmt.Appendf(rows, "%s %s (%s)", sql.AsError(err).Code, laterBytes.ReplaceAllString(err.Error(), "$1"), sql.AsError(err).Where)
 	}
 	return string(rows)
 }

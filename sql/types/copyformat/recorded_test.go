@@ -96,7 +96,7 @@ func TestDepartures(t *testing.T) {
 		// Line numbers count every line end, also within a value; PostgreSQL's leave some of those out.
 		{"text int4", "CSV", "\"a\nb\",x\n", "CSV"}: `ERROR 22P02 invalid input syntax for type integer: "x" (COPY t, line 2, column b: "x")`,
 	} {
-		if got := tr.outcome(); got != want && !(strings.HasPrefix(want, "ERROR") && strings.HasPrefix(got, want)) {
+		if got := tr.outcome(); got != want && (!strings.HasPrefix(want, "ERROR") || !strings.HasPrefix(got, want)) {
 			t.Errorf("%q: got %q, want %q", tr, got, want)
 		}
 	}

@@ -60,7 +60,7 @@ func (d *Decoder) classifySegment() []byte {
 		tail[i] = d.filler
 	}
 	plain, plainTail := classify(d.blocks[:whole], segment, wanted), classify(d.blocks[whole:], tail[:], wanted)
-	if !d.checked && !(plain && plainTail) {
+	if !d.checked && (!plain || !plainTail) {
 		if d.checkEncoding(); d.atEnd != nil {
 			return d.classifySegment()
 		}
@@ -177,12 +177,13 @@ func (d *Decoder) trimFields(marks []int32, hasQuotes bool) {
 
 // unescapeOddities points each field that has an oddity at its plain text, and reports whether all are valid.
 func (d *Decoder) unescapeOddities(marks []int32) bool {
-	s, field, done := &d.rows, 0, -1
+	s, done := &d.rows, -1
 	passed := 0 // the separators before the block
 	for i, oddities := range d.oddities {
 		for ; oddities != 0; oddities &= oddities - 1 {
 			below := oddities ^ (oddities - 1)
-			if field = passed + bits.OnesCount64(d.separators[i]&below); field == done || field >= len(s.after) {
+			field := passed + bits.OnesCount64(d.separators[i]&below)
+			if field == done || field >= len(s.after) {
 				continue
 			}
 			start := int(marks[field]) + 1
