@@ -58,7 +58,7 @@ func (r *storedRows) find(view *View, disk storage.Reader, wanted *aggregate.Tab
 	}
 	keys := view.sortedKeys(wanted, groups)
 	rows := view.iterate(disk)
-	defer rows.Close() //nolint:errcheck // Err is checked below.
+	defer rows.Close()
 	for _, item := range keys.items {
 		if rows.Find(keys.key(item)) {
 			if err := r.add(rows.Value()); err != nil {

@@ -12,10 +12,10 @@ import (
 
 const someStream catalog.ID = catalog.FirstID
 
-// waitFor starts an acquire that must wait, and returns where its result arrives.
-func waitFor(ctx context.Context, t *testing.T, m *lockManager, owner *lockOwner, id catalog.ID, exclusive bool) <-chan error {
+// waitFor starts an acquire of someStream that must wait, and returns where its result arrives.
+func waitFor(ctx context.Context, t *testing.T, m *lockManager, owner *lockOwner, exclusive bool) <-chan error {
 	result := make(chan error, 1)
-	go func() { result <- m.acquire(ctx, owner, id, exclusive) }()
+	go func() { result <- m.acquire(ctx, owner, someStream, exclusive) }()
 	for waiting := false; !waiting; runtime.Gosched() {
 		if len(result) > 0 {
 			t.Fatalf("the request did not wait: %v", <-result)
@@ -32,8 +32,8 @@ func TestADefinitionWaitsForOpenInsertsAndHoldsBackNewOnes(t *testing.T) {
 	var first, second, definer, late lockOwner
 	check(t, m.acquire(t.Context(), &first, someStream, false))
 	check(t, m.acquire(t.Context(), &second, someStream, false))
-	defined := waitFor(t.Context(), t, &m, &definer, someStream, true)
-	inserted := waitFor(t.Context(), t, &m, &late, someStream, false)
+	defined := waitFor(t.Context(), t, &m, &definer, true)
+	inserted := waitFor(t.Context(), t, &m, &late, false)
 	m.releaseAll(&first)
 	m.releaseAll(&second)
 	check(t, <-defined)
@@ -49,8 +49,8 @@ func TestACancelledWaitLetsThoseBehindItGoOn(t *testing.T) {
 	var first, definer, late lockOwner
 	check(t, m.acquire(t.Context(), &first, someStream, false))
 	ctx, cancel := context.WithCancel(t.Context())
-	defined := waitFor(ctx, t, &m, &definer, someStream, true)
-	inserted := waitFor(t.Context(), t, &m, &late, someStream, false)
+	defined := waitFor(ctx, t, &m, &definer, true)
+	inserted := waitFor(t.Context(), t, &m, &late, false)
 	cancel()
 	if <-defined == nil {
 		t.Fatal("a cancelled wait succeeded")
@@ -63,7 +63,7 @@ func TestACycleFailsTheWaitThatWouldCloseIt(t *testing.T) {
 	var inserter, definer lockOwner
 	check(t, m.acquire(t.Context(), &inserter, someStream, false))
 	check(t, m.acquire(t.Context(), &definer, writerLock, true))
-	defined := waitFor(t.Context(), t, &m, &definer, someStream, true)
+	defined := waitFor(t.Context(), t, &m, &definer, true)
 	if err := m.acquire(t.Context(), &inserter, writerLock, true); err == nil || sql.AsError(err).Code != sql.DeadlockDetected {
 		t.Fatalf("got %v, want a deadlock", err)
 	}

@@ -68,7 +68,7 @@ func (m totals) compare(t *testing.T, txn *Txn, random *rand.Rand) {
 }
 
 // interruptCheckpoint writes the changed groups as a checkpoint would, but stops before its mark, as a crash could.
-func interruptCheckpoint(t *testing.T, db *Database) {
+func interruptCheckpoint(db *Database) {
 	db.state.mu.Lock()
 	defer db.state.mu.Unlock()
 	for _, groups := range db.state.stores {
@@ -98,7 +98,7 @@ func TestViewsSurviveEvictionCheckpointsAndPowerLoss(t *testing.T) {
 					check(t, db.checkpointer.stop())
 					db.checkpointer.cacheBudget = 1 << 30
 					commit(t, db, model.insert(random))
-					interruptCheckpoint(t, db)
+					interruptCheckpoint(db)
 					db.checkpointer.stopped <- nil
 				}
 				files = files.AfterPowerLoss()

@@ -147,7 +147,7 @@ func (t *Txn) Commit(ctx context.Context) error {
 	}
 	// Whoever waits for a change of definitions must find it published, and
 	// nobody may build on table changes that the cascade could yet reject.
-	if p.redefined == nil && !(p.changes != nil && p.cascades) {
+	if p.redefined == nil && (p.changes == nil || !p.cascades) {
 		t.db.locks.releaseAll(&t.locks)
 	}
 	t.db.committer.complete(p, leads)
