@@ -102,29 +102,38 @@ func (e *Editor) Revoke(grant catalog.Grant, cascade bool) error {
 
 // remove is Revoke with cascade, and reports whether that was needed.
 func (e *Editor) remove(grant catalog.Grant) (cascaded bool) {
-	at := e.index(grant.Grantee, grant.Grantor)
-	if at < 0 {
-		return false
-	}
-	if grant.Privileges&catalog.Member != 0 {
-		grant.Privileges |= catalog.Inherit | catalog.SetRole
-	}
-	old := &e.Grants[at]
-	lost := old.Options & (grant.Privileges | grant.Options)
-	old.Privileges, old.Options = old.Privileges&^grant.Privileges, old.Options&^lost
-	if old.Privileges == 0 {
-		e.Grants = slices.Delete(e.Grants, at, at+1)
-	}
-	if lost &^= e.options(grant.Grantee); lost == 0 {
-		return false
-	}
-	for _, passed := range slices.Clone(e.Grants) {
-		if passed.Grantor == grant.Grantee && passed.Privileges&lost != 0 {
-			e.remove(catalog.Grant{Grantee: passed.Grantee, Grantor: passed.Grantor, Privileges: lost})
-			cascaded = true
+	if at := e.index(grant.Grantee, grant.Grantor); at >= 0 {
+		had := e.Grants[at].Options
+		if e.Grants[at] = without(e.Grants[at], grant.Privileges, grant.Options); e.Grants[at].Options != had {
+			cascaded = e.prune()
 		}
+		e.Grants = slices.DeleteFunc(e.Grants, func(g catalog.Grant) bool { return g.Privileges == 0 })
 	}
 	return cascaded
+}
+
+func without(grant catalog.Grant, privileges, options catalog.Privileges) catalog.Grant {
+	if privileges&catalog.Member != 0 {
+		privileges |= catalog.Inherit | catalog.SetRole
+	}
+	grant.Privileges, grant.Options = grant.Privileges&^privileges, grant.Options&^(privileges|options)
+	return grant
+}
+
+// prune empties what no longer follows from the owner, and reports whether there was
+// any. It works outwards from nothing, so that a ring of grants cannot support itself.
+func (e *Editor) prune() bool {
+	before := e.Grants
+	e.Grants = make([]catalog.Grant, len(before))
+	for grew := true; grew; {
+		grew = false
+		for i, grant := range before {
+			if supported := without(grant, e.All&^e.options(grant.Grantor), 0); supported != e.Grants[i] {
+				e.Grants[i], grew = supported, true
+			}
+		}
+	}
+	return !slices.Equal(before, e.Grants)
 }
 
 // Transfer returns an object's grants with a new owner in the place of the old one.

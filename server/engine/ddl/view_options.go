@@ -43,7 +43,9 @@ func (d *draft) setViewOptions(s *ast.CreateView, view *plan.View) error {
 // setTTL gives a relation its TTL, which may be nil, and the target of its expired rows.
 func (d *draft) setTTL(ttl *ast.TTL, target ast.Ident) error {
 	d.TTL = nil
-	d.setTarget(target.Name)
+	if err := d.setTarget(target.Name); err != nil {
+		return err
+	}
 	if ttl == nil {
 		if target.Name != "" {
 			return sql.Errorf(sql.InvalidObjectDefinition, "MIGRATE TO TARGET needs USING TTL").At(target.Position()).
