@@ -74,3 +74,6 @@ const (
 	// connection then ends with 54000 while senders go on.
 	MaxWaitingNotificationBytes = 64 << 20
 )
+
+// MaxTopK bounds k in approx_top_k, whose state has ten counters for each value. Past it: 22023.
+const MaxTopK = 1000

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"encoding/binary"
 	"slices"
+	"unsafe"
 
 	"github.com/tidwall/btree"
 
@@ -20,20 +21,34 @@ type element struct {
 
 // A bag counts the distinct rows of an input. It lets any aggregate follow
 // DISTINCT, ORDER BY and rows that leave: its result is computed from the bag.
-type bag struct{ elements *btree.BTreeG[element] }
+type bag struct {
+	elements *btree.BTreeG[element]
+	// text is the length of all the elements' data.
+	text int
+}
 
-func (b *bag) clone() object { return &bag{b.elements.Copy()} }
+func newBag() *bag {
+	return &bag{elements: btree.NewBTreeGOptions(func(x, y element) bool { return x.data < y.data }, btree.Options{Degree: 16})}
+}
+
+func (b *bag) clone() object { return &bag{b.elements.Copy(), b.text} }
+
+// size allows for the tree's header, and for nodes that are two thirds full.
+func (b *bag) size() int { return 256 + b.text + b.elements.Len()*int(unsafe.Sizeof(element{}))*3/2 }
 
 func (b *bag) add(added element) {
 	if b.elements == nil {
-		b.elements = btree.NewBTreeG(func(x, y element) bool { return x.data < y.data })
+		*b = *newBag()
 	}
-	if old, replaced := b.elements.Set(added); replaced {
-		if added.count += old.count; added.count == 0 {
-			b.elements.Delete(added)
-		} else {
-			b.elements.Set(added)
-		}
+	old, replaced := b.elements.Set(added)
+	switch added.count += old.count; {
+	case !replaced:
+		b.text += len(added.data)
+	case added.count == 0:
+		b.text -= len(added.data)
+		b.elements.Delete(added)
+	default:
+		b.elements.Set(added)
 	}
 }
 
@@ -47,6 +62,30 @@ func (b *bag) encode(dst []byte) []byte {
 }
 
 type bagKeeper place
+
+func (r *request) bag() place {
+	return r.state("bag", 0, func(at place) accumulator { return bagKeeper(at) })
+}
+
+// readBagEnd returns a finisher that gives the first value of a bag's least or greatest element.
+func readBagEnd(at place, greatest bool) finisher {
+	end := (*btree.BTreeG[element]).Min
+	if greatest {
+		end = (*btree.BTreeG[element]).Max
+	}
+	return func(c *cells, out *types.Vector, _ *expr.Env) (err error) {
+		out.Reset()
+		for i := 0; i < len(c.entries) && err == nil; i++ {
+			if b := peek[bag](c, i, at); b == nil || b.elements.Len() == 0 {
+				out.AppendNull()
+			} else {
+				e, _ := end(b.elements)
+				_, err = out.AppendEncoded(types.Bytes(e.data[e.split:]))
+			}
+		}
+		return err
+	}
+}
 
 func (a bagKeeper) add(c *cells, args []*types.Vector) error {
 	var data []byte
@@ -65,12 +104,12 @@ func (a bagKeeper) add(c *cells, args []*types.Vector) error {
 }
 
 func (a bagKeeper) merge(c, from *cells) {
-	for i, group := range c.groups {
+	for i := range c.entries {
 		later := peek[bag](from, i, place(a))
 		switch {
 		case later == nil:
 		case peek[bag](c, i, place(a)) == nil:
-			*c.objects.slot(group, a.object) = objectSlot{value: later.clone()}
+			c.put(i, place(a), later.clone())
 		default:
 			into := change[bag](c, i, place(a))
 			later.elements.Scan(func(e element) bool { into.add(e); return true })
@@ -79,11 +118,11 @@ func (a bagKeeper) merge(c, from *cells) {
 }
 
 func (a bagKeeper) negate(c *cells) {
-	for i, group := range c.groups {
+	for i := range c.entries {
 		if old := peek[bag](c, i, place(a)); old != nil && old.elements.Len() > 0 {
 			negated := new(bag)
 			old.elements.Scan(func(e element) bool { negated.add(element{e.data, e.split, -e.count}); return true })
-			*c.objects.slot(group, a.object) = objectSlot{value: negated}
+			c.put(i, place(a), negated)
 		}
 	}
 }
@@ -105,36 +144,30 @@ func (bagKeeper) decode(data []byte) (object, error) {
 
 // buildOverBag keeps the rows of a call in a bag, and computes it from them when it is read.
 func buildOverBag(r *request) finisher {
-	values, inner := slices.Clone(r.call.Args), *r.call
-	for _, order := range r.call.Order {
-		values = append(values, order.Expr)
-	}
-	column := func(i int) expr.Expr { return &expr.Column{Index: i, T: values[i].Type()} }
-	inner.Filter, inner.Args, inner.Order = nil, nil, slices.Clone(inner.Order)
-	for i := range values {
-		if i < len(r.call.Args) {
-			inner.Args = append(inner.Args, column(i))
-		} else {
-			inner.Order[i-len(r.call.Args)].Expr = column(i)
+	var values []expr.Expr
+	stored := func(value expr.Expr) expr.Expr {
+		at := slices.IndexFunc(values, func(known expr.Expr) bool { return expr.Equal(known, value) })
+		if at < 0 {
+			at, values = len(values), append(values, value)
 		}
+		return &expr.Column{Index: at, T: value.Type()}
 	}
-	// Of a single argument's values, the least and the greatest settle these.
-	ends := len(values) == 1 && slices.Contains([]string{"min", "max", "bool_and", "bool_or", "every", "any_value"}, inner.Name)
-	r.input = input{filter: r.input.filter, args: values, takesNulls: !ends, epoch: r.input.epoch}
-	at := r.state("bag", 0, func(at place) accumulator { return bagKeeper(at) })
-	layout := NewLayout(nil, []*Call{&inner})
+	inner := *r.call
+	inner.Filter, inner.Args, inner.Order = nil, slices.Clone(inner.Args), slices.Clone(inner.Order)
+	for i := range len(inner.Args) - int(types.BoolInt(inner.function.checkSetting != nil)) {
+		inner.Args[i] = stored(inner.Args[i])
+	}
+	for i := range inner.Order {
+		inner.Order[i].Expr = stored(inner.Order[i].Expr)
+	}
+	r.input.args, r.input.nullable, r.input.order, r.input.distinct = values, len(values), nil, false
+	at, layout := r.bag(), NewLayout(nil, []*Call{&inner})
 	return func(c *cells, out *types.Vector, env *expr.Env) error {
-		replay := bagReplay{table: layout.NewTable(), folder: layout.NewFolder(env), rows: types.NewBatch(expr.TypesOf(values)...), once: ends || inner.Distinct}
+		replay := bagReplay{table: layout.NewTable(), folder: layout.NewFolder(env), rows: types.NewBatch(expr.TypesOf(values)...), once: inner.Distinct}
 		replay.table.AddGroups(len(c.entries))
 		for i := range c.entries {
-			b := peek[bag](c, i, at)
-			switch add := func(e element) bool { return replay.add(int32(i), e) }; {
-			case b == nil:
-			case ends:
-				b.elements.Scan(func(e element) bool { add(e); return false })
-				b.elements.Reverse(func(e element) bool { add(e); return false })
-			default:
-				b.elements.Scan(add)
+			if b := peek[bag](c, i, at); b != nil {
+				b.elements.Scan(func(e element) bool { return replay.add(int32(i), e) })
 			}
 		}
 		if replay.flush(); replay.err != nil {

@@ -25,7 +25,7 @@ var errTooLarge = sql.Errorf(sql.ProgramLimitExceeded, "the aggregated value is 
 
 func defineCollector(signature string, collect collector) {
 	define(signature, func(r *request) finisher {
-		r.input.takesNulls = true
+		r.input.nullable = len(r.input.args)
 		r.inOrder()
 		rowsOf := r.list()
 		return func(c *cells, out *types.Vector, env *expr.Env) (err error) {

@@ -22,7 +22,7 @@ func countIn(word uint64) int64 {
 
 // CanSet reports whether UPDATE may set a call's result, which is then all that there is to its state.
 func (c *Call) CanSet() bool {
-	return !c.Distinct && len(c.Order) == 0 && slices.Contains([]string{"count", "sum", "min", "max"}, c.Name)
+	return !c.Distinct && len(c.Order) == 0 && slices.Contains([]string{"count", "countif", "sum", "sumif", "min", "max"}, c.Name)
 }
 
 // Set makes a column, whose call CanSet, read as value row of values in one
@@ -45,7 +45,7 @@ func (t *Table) Set(group int32, column int, values *types.Vector, row int) erro
 	s := states[0]
 	clear(e.words(s.at.word + s.words)[s.at.word:])
 	if _, keepsObject := s.accumulator.(objectDecoder); keepsObject {
-		*t.objects.slot(group, s.at.object) = objectSlot{}
+		c.put(0, s.at, nil)
 	}
 	switch a := s.accumulator.(type) {
 	case counter:
@@ -110,7 +110,8 @@ func (s state) copyFrom(c, old *cells, from place) {
 		copy(e.words(s.at.word + s.words)[s.at.word:], old.entries[i].words(from.word + s.words)[from.word:])
 		if keepsObject {
 			value := old.objects.slot(old.groups[i], from.object).value
-			*c.objects.slot(c.groups[i], s.at.object) = objectSlot{value, value != nil}
+			c.put(i, s.at, value)
+			c.objects.slot(c.groups[i], s.at.object).borrowed = value != nil
 		}
 	}
 }

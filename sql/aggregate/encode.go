@@ -90,7 +90,7 @@ func (t *Table) decodeGroup(src []byte) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		t.objects.slot(group, slot).value = value
+		t.objects.set(t.objects.slot(group, slot), value)
 	}
 	if !intact {
 		return nil, errDamaged

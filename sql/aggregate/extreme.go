@@ -8,15 +8,15 @@ import (
 
 func init() {
 	const ordered = "int2 int4 int8 float4 float8 numeric text bpchar bytea date time timestamp timestamptz interval oid record anyarray"
-	defineEach(ordered, "min($) $", func(r *request) finisher { return buildExtreme(r, "min", -1) })
-	defineEach(ordered, "max($) $", func(r *request) finisher { return buildExtreme(r, "max", +1) })
-	define("bool_and(bool) bool", func(r *request) finisher { return buildExtreme(r, "min", -1) })
-	define("every(bool) bool", func(r *request) finisher { return buildExtreme(r, "min", -1) })
-	define("bool_or(bool) bool", func(r *request) finisher { return buildExtreme(r, "max", +1) })
+	defineIdempotent(ordered, "min($) $", func(r *request) finisher { return buildExtreme(r, "min", -1) })
+	defineIdempotent(ordered, "max($) $", func(r *request) finisher { return buildExtreme(r, "max", +1) })
 }
 
 // buildExtreme keeps the value that compares to all others with the given sign.
 func buildExtreme(r *request, kind string, sign int) finisher {
+	if r.use == Retractable {
+		return readBagEnd(r.bag(), sign > 0)
+	}
 	t := r.argType(0)
 	if class := t.Class(); class != types.Ints && class != types.Floats {
 		// Of equal values PostgreSQL keeps the later, except for char(n).

@@ -20,7 +20,9 @@ type Folder struct {
 func (l *Layout) NewFolder(env *expr.Env) *Folder {
 	f := &Folder{keys: expr.CompileAll(l.keys, env), keyValues: make([]*types.Vector, len(l.keys))}
 	for _, in := range l.inputs {
-		f.feeders = append(f.feeders, newFeeder(in, env))
+		if in.fedBy == nil {
+			f.feeders = append(f.feeders, newFeeder(in, env))
+		}
 	}
 	return f
 }
@@ -84,7 +86,7 @@ func (f *feeder) feed(t *Table, c *cells, batch *types.Batch) error {
 		return err
 	}
 	values := f.values
-	if args := values[:len(f.args)]; !f.takesNulls && slices.ContainsFunc(args, (*types.Vector).MayHaveNulls) {
+	if args := values[f.nullable:len(f.args)]; slices.ContainsFunc(args, (*types.Vector).MayHaveNulls) {
 		f.rows = rowsWithoutNulls(f.rows, args, batch.Len)
 		c, values = f.narrowings[0].keep(c, values, f.rows)
 	}

@@ -2,13 +2,19 @@ package aggregate
 
 import (
 	"strings"
+	"unsafe"
 
 	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/types"
 )
 
 func init() {
-	define("any_value(anyelement) anyelement", firstValue)
+	define("any_value(anyelement) anyelement", func(r *request) finisher {
+		if r.use == Retractable {
+			return readBagEnd(r.bag(), false)
+		}
+		return firstValue(r)
+	}).rollsUpItself = true
 }
 
 // firstValue keeps the first value that is not NULL. It also gives a group's key its spelling.
@@ -21,6 +27,10 @@ func firstValue(r *request) finisher {
 type kept struct{ types.Vector }
 
 func (k *kept) clone() object { return k }
+
+func (k *kept) size() int {
+	return int(unsafe.Sizeof(*k)) + valueBytes + stringBytes(&types.Batch{Columns: []*types.Vector{&k.Vector}})
+}
 
 func (k *kept) encode(dst []byte) []byte { return k.Encode(dst, 0) }
 
@@ -46,7 +56,7 @@ func (r *request) keep(kind string, beats func(*types.Vector, int, *types.Vector
 }
 
 func (a *keeper) add(c *cells, args []*types.Vector) error {
-	for i, group := range c.groups {
+	for i := range c.entries {
 		if old := peek[kept](c, i, a.place); old != nil && !a.beats(args[0], i, &old.Vector) {
 			continue
 		}
@@ -55,16 +65,16 @@ func (a *keeper) add(c *cells, args []*types.Vector) error {
 		if value.Set(0, args[0], i); len(value.Strings) > 0 {
 			value.Strings[0] = strings.Clone(value.Strings[0])
 		}
-		c.objects.slot(group, a.object).value = value
+		c.put(i, a.place, value)
 	}
 	return nil
 }
 
 func (a *keeper) merge(c, from *cells) {
-	for i, group := range c.groups {
+	for i := range c.entries {
 		value, old := peek[kept](from, i, a.place), peek[kept](c, i, a.place)
 		if value != nil && (old == nil || a.beats(&value.Vector, 0, &old.Vector)) {
-			c.objects.slot(group, a.object).value = value
+			c.put(i, a.place, value)
 		}
 	}
 }

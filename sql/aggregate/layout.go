@@ -33,19 +33,21 @@ type state struct {
 }
 
 // An input is the rows and values that some states are fed. Rows in which an
-// argument is NULL are left out, unless takesNulls is set.
+// argument is NULL are left out, unless it is one of the first nullable ones.
 type input struct {
-	filter     expr.Expr
-	args       []expr.Expr
-	order      []Order
-	distinct   bool
-	takesNulls bool
-	epoch      int
-	states     []state
+	filter   expr.Expr
+	args     []expr.Expr
+	order    []Order
+	distinct bool
+	nullable int
+	epoch    int
+	// fedBy, if set, gives the states other states to merge, and they get no rows.
+	fedBy  *combiner
+	states []state
 }
 
 func (in *input) sameRows(other *input) bool {
-	return in.epoch == other.epoch && in.distinct == other.distinct && in.takesNulls == other.takesNulls &&
+	return in.epoch == other.epoch && in.distinct == other.distinct && in.nullable == other.nullable && in.fedBy == other.fedBy &&
 		expr.Equal(in.filter, other.filter) && slices.EqualFunc(in.args, other.args, expr.Equal) &&
 		slices.EqualFunc(in.order, other.order, func(a, b Order) bool {
 			return a.Descending == b.Descending && a.NullsFirst == b.NullsFirst && expr.Equal(a.Expr, b.Expr)
@@ -73,6 +75,7 @@ type outputColumn struct {
 	finish finisher // nil for a key that is read from its words
 	// states are those that finish reads, in the order in which it asked for them.
 	states []state
+	isSum  bool
 }
 
 // keyEpoch keeps the spelling of a key apart from any aggregate of it.
@@ -107,14 +110,8 @@ func (use Use) NewLayout(keys []expr.Expr, calls []*Call) *Layout {
 		l.columns = append(l.columns, column)
 	}
 	for _, call := range calls {
-		column := outputColumn{typ: call.Type}
-		r := &request{layout: l, call: call, asked: &column.states,
-			input: input{filter: call.Filter, args: call.Args, order: call.Order, distinct: call.Distinct, epoch: call.Epoch}}
-		build := call.function.build
-		if use != Query && (call.Distinct || len(call.Order) > 0) || use == Retractable && !retracts(call) {
-			build = buildOverBag
-		}
-		column.finish = build(r)
+		column := outputColumn{typ: call.Type, isSum: call.Name == "sum" || call.Name == "sumif"}
+		column.finish = l.request(call, use, &column.states).build()
 		l.columns = append(l.columns, column)
 	}
 	return l
@@ -150,8 +147,43 @@ func (l *Layout) Describe() []string {
 type request struct {
 	layout *Layout
 	call   *Call
+	use    Use
 	input  input
 	asked  *[]state
+}
+
+func (l *Layout) request(call *Call, use Use, asked *[]state) *request {
+	in := input{filter: call.Filter, args: call.Args, order: call.Order, epoch: call.Epoch}
+	in.distinct = call.Distinct && !call.function.ignoresRepeats
+	return &request{layout: l, call: call, use: use, input: in, asked: asked}
+}
+
+// build asks for the states of r's call.
+func (r *request) build() finisher {
+	f := r.call.function
+	switch {
+	case r.use == Query:
+	case r.input.distinct && r.call.Name == "count":
+		return buildDistinctCount(r)
+	case r.input.distinct || len(r.input.order) > 0 || r.use == Retractable && f.keepsRows:
+		return buildOverBag(r)
+	}
+	return f.build(r)
+}
+
+// setting takes the last argument, which is the same for all rows, out of r's
+// input. It returns the means to read it.
+func (r *request) setting() func(*expr.Env) (*types.Vector, error) {
+	last := len(r.input.args) - 1
+	setting, check := r.input.args[last], r.call.function.checkSetting
+	r.input.args = r.input.args[:last]
+	return func(env *expr.Env) (*types.Vector, error) {
+		value, err := expr.Compile(setting, env).Eval(expr.OneRow)
+		if err != nil {
+			return nil, err
+		}
+		return value, check(value)
+	}
 }
 
 func (r *request) argType(i int) types.Type { return r.input.args[i].Type() }

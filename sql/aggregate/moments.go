@@ -24,9 +24,13 @@ type momentState struct {
 	series int
 }
 
-func (r *request) moments() momentState {
+// moments returns the means to read the moments of r's arguments.
+func (r *request) moments() func(c *cells, i int) (moments, error) {
 	series := len(r.input.args)
-	return momentState{r.state("moments", 1+3*series, func(at place) accumulator { return momentState{at, series} }), series}
+	if r.use == Retractable {
+		return r.exactFloats("exact moments", series, 2*series-1).moments
+	}
+	return momentState{r.state("moments", 1+3*series, func(at place) accumulator { return momentState{at, series} }), series}.read
 }
 
 func (a momentState) load(e entry) (m moments) {
@@ -51,8 +55,8 @@ func (a momentState) store(e entry, m *moments) {
 	}
 }
 
-func (a momentState) read(e entry) (moments, error) {
-	m := a.load(e)
+func (a momentState) read(c *cells, i int) (moments, error) {
+	m := a.load(c.entries[i])
 	if m.overflowed != 0 {
 		return m, errFloatOverflow
 	}

@@ -1,6 +1,10 @@
 package aggregate
 
-import "slices"
+import (
+	"math"
+	"slices"
+	"unsafe"
+)
 
 // An object is a state that does not fit a fixed number of words, such as the
 // greatest text so far. A nil object is the empty state.
@@ -8,15 +12,19 @@ type object interface {
 	// clone returns a copy that can change while this one is being read.
 	clone() object
 	encode(dst []byte) []byte
+	// size returns about how many bytes of memory it holds, in constant time.
+	size() int
 }
 
-// objectBytes is a rough size of an object, for the memory budget.
-const objectBytes = 64
+const stringHeaderBytes = int(unsafe.Sizeof(""))
 
 type objectSlot struct {
 	value object
 	// borrowed is set while a frozen table may be reading the value.
 	borrowed bool
+	// bytes is the value's size when it was last measured, and stale is set if it has changed since.
+	stale bool
+	bytes uint32
 }
 
 // objectPages holds each group's objects, in step with its entry.
@@ -24,6 +32,38 @@ type objectPages struct {
 	stride    int
 	directory [][]objectSlot
 	sharing   sharing
+	// bytes is the sum over all slots, and stale lists those that measure has to visit.
+	bytes int
+	stale []*objectSlot
+}
+
+// measure brings bytes up to date. It must precede a freeze, after which slots move.
+func (p *objectPages) measure() {
+	if len(p.stale) == 0 {
+		return
+	}
+	for _, slot := range p.stale {
+		bytes := 0
+		if slot.value != nil {
+			bytes = min(slot.value.size(), math.MaxInt32)
+		}
+		p.bytes += bytes - int(slot.bytes)
+		slot.bytes, slot.stale = uint32(bytes), false
+	}
+	p.stale = p.stale[:0]
+}
+
+func (p *objectPages) size() int {
+	p.measure()
+	return p.bytes + len(p.directory)*pageEntries*p.stride*int(unsafe.Sizeof(objectSlot{}))
+}
+
+// set gives a slot a value of its own, which may be nil.
+func (p *objectPages) set(slot *objectSlot, value object) {
+	slot.value, slot.borrowed = value, false
+	if !slot.stale {
+		slot.stale, p.stale = true, append(p.stale, slot)
+	}
 }
 
 func (p *objectPages) slot(group int32, offset int) *objectSlot {
@@ -50,6 +90,7 @@ func (p *objectPages) own(groups []int32) {
 
 // clear empties the slots of the first n groups.
 func (p *objectPages) clear(n int) {
+	p.bytes, p.stale = 0, p.stale[:0]
 	for number := 0; n > 0 && p.stride > 0; number, n = number+1, n-pageEntries {
 		clear(p.directory[number][:min(n, pageEntries)*p.stride])
 	}
@@ -76,11 +117,18 @@ func change[T any, P interface {
 	slot := c.objects.slot(c.groups[i], at.object)
 	switch {
 	case slot.value == nil:
-		slot.value = P(new(T))
+		c.objects.set(slot, P(new(T)))
 	case slot.borrowed:
-		*slot = objectSlot{value: slot.value.clone()}
+		c.objects.set(slot, slot.value.clone())
+	case !slot.stale:
+		c.objects.set(slot, slot.value)
 	}
 	return slot.value.(P)
+}
+
+// put replaces the object of row i.
+func (c *cells) put(i int, at place, value object) {
+	c.objects.set(c.objects.slot(c.groups[i], at.object), value)
 }
 
 // subset makes c the given rows of all.

@@ -89,22 +89,44 @@ func definePercentile(signature string, at percentile) {
 
 // set gives group i its percentile, or its array of them.
 func (at percentile) set(out *types.Vector, i int, given, sorted *types.Vector) error {
-	if given.IsNull(i) || sorted == nil {
+	if sorted == nil {
 		out.SetNull(i)
 		return nil
 	}
-	fractions, results := types.NewVector(types.Float8.Type()), types.NewVector(sorted.Type)
+	return setPercentiles(out, i, given, i, func(results *types.Vector, fraction float64) error { return at(results, sorted, fraction) })
+}
+
+// fractionsAt returns the fraction in a row of given, or those of the array there.
+func fractionsAt(given *types.Vector, row int) (*types.Vector, error) {
+	fractions := types.NewVector(types.Float8.Type())
+	if !given.Type.Array {
+		fractions.AppendFrom(given, row)
+	} else if !given.IsNull(row) {
+		types.UnpackArray(given.Strings[row], fractions)
+	}
+	for k, fraction := range fractions.Floats {
+		if !fractions.IsNull(k) && !(fraction >= 0 && fraction <= 1) {
+			return nil, sql.Errorf(sql.NumericValueOutOfRange, "percentile value %g is not between 0 and 1", fraction)
+		}
+	}
+	return fractions, nil
+}
+
+// setPercentiles sets value i of out to what appendAt gives for the fractions in a row of given.
+func setPercentiles(out *types.Vector, i int, given *types.Vector, row int, appendAt func(*types.Vector, float64) error) error {
+	fractions, err := fractionsAt(given, row)
+	if given.IsNull(row) || err != nil {
+		out.SetNull(i)
+		return err
+	}
+	results := types.NewVector(out.Type)
 	if given.Type.Array {
-		types.UnpackArray(given.Strings[i], fractions)
-	} else {
-		fractions.AppendFrom(given, i)
+		results.Type = out.Type.Element()
 	}
 	for k, fraction := range fractions.Floats {
 		if fractions.IsNull(k) {
 			results.AppendNull()
-		} else if !(fraction >= 0 && fraction <= 1) {
-			return sql.Errorf(sql.NumericValueOutOfRange, "percentile value %g is not between 0 and 1", fraction)
-		} else if err := at(results, sorted, fraction); err != nil {
+		} else if err := appendAt(results, fraction); err != nil {
 			return err
 		}
 	}

@@ -43,9 +43,9 @@ func init() {
 // defineRegression defines an aggregate by a formula, which also says whether it has a result.
 func defineRegression(name string, formula func(*moments) (float64, bool)) {
 	define(name+"(float8, float8) float8", func(r *request) finisher {
-		state := r.moments()
+		momentsOf := r.moments()
 		return r.unlessEmpty(func(c *cells, i int, _ int64, out *types.Vector) error {
-			m, err := state.read(c.entries[i])
+			m, err := momentsOf(c, i)
 			var defined bool
 			if out.Floats[i], defined = formula(&m); !defined {
 				out.SetNull(i)

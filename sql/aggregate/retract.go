@@ -1,7 +1,5 @@
 package aggregate
 
-import "slices"
-
 // A negator is an accumulator from which rows can be taken out again.
 type negator interface {
 	// negate turns each state into the one that cancels it in a merge.
@@ -17,7 +15,7 @@ func (t *Table) Negate() {
 	t.writing(&p.target, p.groups)
 	for _, in := range t.layout.inputs {
 		for _, s := range in.states {
-			// The only other state is the spelling of a key, which stays.
+			// The other states are the spelling of a key, which stays, and those that cancel themselves.
 			if n, ok := s.accumulator.(negator); ok {
 				n.negate(&p.target)
 			}
@@ -33,19 +31,9 @@ func (t *Table) Clear(groups []int32) {
 	for i, e := range p.target.entries {
 		clear(e.words(t.pages.stride)[t.shape.width:])
 		for slot := range t.objects.stride {
-			*t.objects.slot(groups[i], slot) = objectSlot{}
+			p.target.put(i, place{object: slot}, nil)
 		}
 	}
-}
-
-// retracts reports whether all the states of a call can be negated.
-func retracts(call *Call) bool {
-	return !slices.ContainsFunc(NewLayout(nil, []*Call{call}).inputs, func(in *input) bool {
-		return slices.ContainsFunc(in.states, func(s state) bool {
-			_, ok := s.accumulator.(negator)
-			return !ok
-		})
-	})
 }
 
 func (e entry) negateWord(offset int) { *e.word(offset) = -*e.word(offset) }

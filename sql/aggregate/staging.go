@@ -17,8 +17,16 @@ type staging struct {
 	number []int32
 
 	// held are the rows that wait to be sorted, and groups their groups.
-	held   *types.Batch
-	groups []int32
+	held      *types.Batch
+	groups    []int32
+	heldBytes int
+}
+
+func (s *staging) size() int {
+	if s.seen == nil {
+		return s.heldBytes
+	}
+	return s.heldBytes + s.seen.Size()
 }
 
 func (t *Table) staging(in *input) *staging {
@@ -62,7 +70,7 @@ func (s *staging) hold(groups []int32, values []*types.Vector) {
 		s.held = types.NewBatch(rows.Types()...)
 	}
 	s.held.AppendRange(&rows, 0, rows.Len)
-	s.groups = append(s.groups, groups...)
+	s.groups, s.heldBytes = append(s.groups, groups...), s.heldBytes+rows.Len*len(values)*valueBytes+stringBytes(&rows)
 }
 
 // addOrdered gives the rows that were held back to their states, in order.
@@ -72,7 +80,7 @@ func (t *Table) addOrdered(env *expr.Env) error {
 			continue
 		}
 		held, groups := s.held, s.groups
-		s.held, s.groups = nil, nil
+		s.held, s.groups, s.heldBytes = nil, nil, 0
 		order := sortRows(held.Columns[len(in.args):], in.order, held.Len)
 		batch := types.NewBatch(held.Types()...)
 		var c cells

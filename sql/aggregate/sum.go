@@ -6,15 +6,14 @@ import (
 )
 
 func init() {
-	defineEach("int2 int4", "sum($) int8", buildSmallIntSum)
-	define("sum(int8) numeric", buildExactSum)
-	define("sum(numeric) numeric", buildExactSum)
-	defineEach("float4 float8", "sum($) $", buildFloatSum)
-	define("sum(interval) interval", buildSpanSum)
+	defineWithCondition("int2 int4", "sum($) int8", buildSmallIntSum)
+	defineWithCondition("int8 numeric", "sum($) numeric", buildExactSum)
+	defineWithCondition("float4 float8", "sum($) $", buildFloatSum)
+	defineWithCondition("interval", "sum($) $", buildSpanSum)
 
-	defineEach("int2 int4 int8 numeric", "avg($) numeric", buildExactAverage)
-	defineEach("float4 float8", "avg($) float8", buildFloatAverage)
-	define("avg(interval) interval", buildSpanAverage)
+	defineWithCondition("int2 int4 int8 numeric", "avg($) numeric", buildExactAverage)
+	defineWithCondition("float4 float8", "avg($) float8", buildFloatAverage)
+	defineWithCondition("interval", "avg($) $", buildSpanAverage)
 }
 
 func buildSmallIntSum(r *request) finisher {
@@ -31,7 +30,7 @@ func buildSmallIntSum(r *request) finisher {
 // exactSum returns the means to read the sum of r's integers or numerics.
 func (r *request) exactSum() func(c *cells, i int) types.Decimal {
 	if r.argType(0).Class() == types.Decimals {
-		return r.decimalSum().total
+		return r.decimalSum("numeric sum", false)
 	}
 	sum := r.intSum()
 	return func(c *cells, i int) types.Decimal { return sum.total(c.entries[i]).decimal() }
@@ -56,7 +55,7 @@ func buildExactAverage(r *request) finisher {
 func buildFloatSum(r *request) finisher {
 	sum := r.floatSum(r.argType(0).Is(types.Float4))
 	return r.unlessEmpty(func(c *cells, i int, _ int64, out *types.Vector) (err error) {
-		out.Floats[i], err = sum.total(c.entries[i])
+		out.Floats[i], err = sum(c, i)
 		return err
 	})
 }
@@ -64,7 +63,7 @@ func buildFloatSum(r *request) finisher {
 func buildFloatAverage(r *request) finisher {
 	sum := r.floatSum(false)
 	return r.average(func(c *cells, i int, rows int64, out *types.Vector) error {
-		total, err := sum.total(c.entries[i])
+		total, err := sum(c, i)
 		out.Floats[i] = positiveZero(total) / float64(rows)
 		return err
 	})

@@ -32,12 +32,27 @@ type floatSum struct {
 	single bool
 }
 
-func (r *request) floatSum(single bool) floatSum {
+// floatSum returns the means to read the sum of r's floats.
+func (r *request) floatSum(single bool) func(c *cells, i int) (float64, error) {
 	kind := "float sum"
 	if single {
 		kind = "real sum"
 	}
-	return floatSum{r.state(kind, 1, func(at place) accumulator { return floatSum{at, single} }), single}
+	if r.use != Retractable {
+		return floatSum{r.state(kind, 1, func(at place) accumulator { return floatSum{at, single} }), single}.total
+	}
+	exact := r.exactFloats("exact "+kind, 1, 0)
+	return func(c *cells, i int) (float64, error) {
+		sum, inRange := exact.sum(c, i, 0)
+		if single {
+			rounded := float64(float32(sum))
+			sum, inRange = rounded, inRange && isFinite(rounded) == isFinite(sum)
+		}
+		if !inRange {
+			return 0, errFloatOverflow
+		}
+		return sum, nil
+	}
 }
 
 func (a floatSum) value(e entry) float64 { return math.Float64frombits(*e.word(a.word) ^ signBit) }
@@ -88,8 +103,8 @@ func (a floatSum) merge(c, from *cells) {
 	}
 }
 
-func (a floatSum) total(e entry) (float64, error) {
-	sum := a.value(e)
+func (a floatSum) total(c *cells, i int) (float64, error) {
+	sum := a.value(c.entries[i])
 	if math.Float64bits(sum) == overflowed {
 		return 0, errFloatOverflow
 	}

@@ -25,7 +25,11 @@ func (t *Table) Layout() *Layout { return t.layout }
 
 // Size returns about how many bytes of memory t holds.
 func (t *Table) Size() int {
-	return t.Index.Size() + t.Len()*t.objects.stride*objectBytes
+	size := t.Index.Size() + t.objects.size()
+	for _, s := range t.staged {
+		size += s.size()
+	}
+	return size
 }
 
 // Reset empties a table of which no frozen copy is in use, and keeps its memory.
@@ -39,6 +43,7 @@ func (t *Table) Reset() {
 // Freeze returns a read-only copy, in constant time. From then on t copies each
 // page before it first changes it.
 func (t *Table) Freeze() *Table {
+	t.objects.measure()
 	t.slots.shared, t.long.slots.shared = true, true
 	t.pages.sharing.freeze(len(t.pages.directory))
 	t.objects.sharing.freeze(len(t.objects.directory))
@@ -80,7 +85,8 @@ func (t *Table) writing(c *cells, groups []int32) {
 	t.reading(c, groups)
 }
 
-// Read sets out to one column of the given groups. The columns are the keys, then the calls.
+// Read sets out to one column of the given groups. The columns are the keys, then
+// the calls, and then each call's states as a bytea, for combine.
 func (t *Table) Read(groups []int32, column int, out *types.Vector, env *expr.Env) error {
 	if err := t.addOrdered(env); err != nil {
 		return err
@@ -88,6 +94,11 @@ func (t *Table) Read(groups []int32, column int, out *types.Vector, env *expr.En
 	p := getProbe()
 	defer p.release()
 	t.reading(&p.source, groups)
+	if call := column - len(t.layout.columns); call >= 0 {
+		out.Resize(len(groups))
+		t.layout.columns[t.layout.KeyColumns()+call].readStates(&p.source, out)
+		return nil
+	}
 	finish := t.layout.columns[column].finish
 	if finish == nil {
 		t.unpack(t.shape.columns[column], p.source.entries, out)

@@ -2,6 +2,8 @@ package aggregate
 
 import (
 	"math"
+	"math/big"
+	"math/bits"
 
 	"github.com/weirdb/weir/sql/types"
 )
@@ -24,9 +26,9 @@ type spread struct {
 }
 
 func (s spread) buildFloat(r *request) finisher {
-	state := r.moments()
+	momentsOf := r.moments()
 	return r.unlessEmpty(func(c *cells, i int, rows int64, out *types.Vector) error {
-		m, err := state.read(c.entries[i])
+		m, err := momentsOf(c, i)
 		if rows <= s.sample {
 			out.SetNull(i)
 		} else if out.Floats[i] = m.squares[0] / float64(rows-s.sample); s.root {
@@ -42,7 +44,7 @@ func (s spread) buildExact(r *request) finisher {
 		if rows <= s.sample {
 			out.SetNull(i)
 		} else {
-			out.Decimals[i], err = s.exact(rows, total(c, i), squares.total(c, i))
+			out.Decimals[i], err = s.exact(rows, total(c, i), squares(c, i))
 		}
 		return err
 	})
@@ -66,23 +68,58 @@ func (s spread) exact(rows int64, sum, squares types.Decimal) (types.Decimal, er
 	return variance, err
 }
 
-// A squareSum keeps the exact sum of the squares of integers or numerics.
-type squareSum struct{ decimalSum }
-
-func (r *request) squareSum() squareSum {
-	return squareSum{decimalSum(r.state("sum of squares", 0, func(at place) accumulator { return squareSum{decimalSum(at)} }))}
+// squareSum returns the means to read the exact sum of the squares of r's integers or numerics.
+func (r *request) squareSum() func(c *cells, i int) types.Decimal {
+	if r.argType(0).Class() == types.Decimals {
+		return r.decimalSum("numeric squares", true)
+	}
+	return intSquares(r.state("integer squares", len(uint192{}), func(at place) accumulator { return intSquares(at) })).total
 }
 
-func (a squareSum) add(c *cells, args []*types.Vector) error {
-	for i := range c.entries {
-		var value types.Decimal
-		if len(args[0].Ints) > 0 {
-			value = types.DecimalFromInt(args[0].Ints[i])
-		} else {
-			value = args[0].Decimals[i]
-		}
-		total := change[decimalTotal](c, i, place(a.decimalSum))
-		total.Decimal = total.Add(value.Mul(value))
+// A uint192 holds the squares of 2^64 rows, low word first.
+type uint192 [3]uint64
+
+func (x *uint192) add(y uint192) {
+	var carry uint64
+	x[0], carry = bits.Add64(x[0], y[0], 0)
+	x[1], carry = bits.Add64(x[1], y[1], carry)
+	x[2] += y[2] + carry
+}
+
+type intSquares place
+
+func (a intSquares) of(e entry) *uint192 {
+	return (*uint192)(e.words(a.word + len(uint192{}))[a.word:])
+}
+
+func (a intSquares) add(c *cells, args []*types.Vector) error {
+	for i, e := range c.entries {
+		x := args[0].Ints[i]
+		magnitude := uint64(max(x, -x))
+		high, low := bits.Mul64(magnitude, magnitude)
+		a.of(e).add(uint192{low, high})
 	}
 	return nil
+}
+
+func (a intSquares) merge(c, from *cells) {
+	for i, e := range c.entries {
+		a.of(e).add(*a.of(from.entries[i]))
+	}
+}
+
+func (a intSquares) negate(c *cells) {
+	for _, e := range c.entries {
+		x := a.of(e)
+		*x = uint192{^x[0], ^x[1], ^x[2]}
+		x.add(uint192{1})
+	}
+}
+
+func (a intSquares) total(c *cells, i int) types.Decimal {
+	x, whole := a.of(c.entries[i]), new(big.Int)
+	for k := len(x) - 1; k >= 0; k-- {
+		whole.Lsh(whole, 64).Add(whole, new(big.Int).SetUint64(x[k]))
+	}
+	return types.DecimalFromBig(whole, 0)
 }
