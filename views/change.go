@@ -50,7 +50,8 @@ func (s *State) Scan(request exec.Scan) (exec.Rows, error) {
 	return view.scan(s, request, nil), nil
 }
 
-// Rows is a batch that enters or leaves a stream or a table. It has all the columns.
+// Rows is a batch that enters or leaves a stream or a table. It has all the
+// columns and, if any view reads those, a table's write numbers after them.
 type Rows struct {
 	Relation catalog.ID
 	Batch    *types.Batch

@@ -51,7 +51,7 @@ func (v *View) scan(state *State, request exec.Scan, wanted *aggregate.Table) *s
 	s, ok := v.scans.Get().(*scan)
 	if !ok {
 		s = &scan{
-			view: v, vectors: types.NewBatch(v.Layout.Types()...).Columns, ids: types.NewVector(types.Bytea.Type()),
+			view: v, vectors: types.NewBatch(v.Layout.ReadTypes()...).Columns, ids: types.NewVector(types.Bytea.Type()),
 			merged: v.Layout.NewTable(), stored: v.newStoredRows(),
 		}
 	}

@@ -33,12 +33,8 @@ func Compile(relation *catalog.Relation, definitions *catalog.Catalog) (*View, e
 	if err != nil {
 		return nil, err
 	}
-	use := aggregate.Retractable
-	if len(query.Streams) > 0 {
-		use = aggregate.Mergeable
-	}
 	return &View{
-		Relation: relation, Query: query, Layout: use.NewLayout(query.Keys, query.Calls),
+		Relation: relation, Query: query, Layout: query.Use().NewLayout(query.Keys, query.Calls),
 		env: expr.Env{Format: types.Format{Zone: zone, ExtraFloatDigits: 1}},
 	}, nil
 }

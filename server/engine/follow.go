@@ -68,17 +68,22 @@ type followedTable struct {
 func (f *followedTable) Apply(change *exec.Change) error {
 	s := f.statement
 	var direct []*views.View
-	inCascade := false
+	inCascade, numbered := false, false
 	for _, relation := range s.Catalog().ViewsOn(f.relation.ID) {
 		view, err := s.definitions.view(relation.ID)
 		if err != nil {
 			return err
 		}
+		numbered = numbered || view.Query.ReadsWriteNumber(f.relation.ID)
 		if inCascade = inCascade || view.InCascade(); !view.InCascade() {
 			direct = append(direct, view)
 		}
 	}
-	followed := &views.Change{Rows: f.rowsOf(change)}
+	if numbered {
+		change = new(*change)
+		change.OldNumbers, change.NewNumbers = types.NewVector(types.Int8.Type()), types.NewVector(types.Int8.Type())
+	}
+	followed := new(views.Change)
 	joins := slices.ContainsFunc(direct, func(view *views.View) bool { return view.Query.HasJoin() })
 	if joins {
 		followed.Before = s.stateOf(s.writtenTables(), nil)
@@ -86,7 +91,7 @@ func (f *followedTable) Apply(change *exec.Change) error {
 	if err := f.TableWriter.Apply(change); err != nil {
 		return err
 	}
-	if joins {
+	if followed.Rows = f.rowsOf(change); joins {
 		followed.After = s.stateOf(s.writtenTables(), nil)
 	}
 	for _, view := range direct {
@@ -106,7 +111,7 @@ func (f *followedTable) Apply(change *exec.Change) error {
 // rowsOf returns the rows that a change takes from the table, and those that it adds.
 func (f *followedTable) rowsOf(change *exec.Change) (rows []views.Rows) {
 	if old := change.Old; old != nil {
-		old = &types.Batch{Len: old.Len, Columns: old.Columns[:len(f.relation.Columns)]}
+		old = f.withNumbers(old, change.OldNumbers)
 		if change.Replaces != nil {
 			replaced := types.NewBatch(old.Types()...)
 			replaced.AppendRows(old, slices.DeleteFunc(slices.Clone(change.Replaces), func(row int32) bool { return row < 0 }))
@@ -115,9 +120,18 @@ func (f *followedTable) rowsOf(change *exec.Change) (rows []views.Rows) {
 		rows = append(rows, views.Rows{Relation: f.relation.ID, Batch: old, Removed: true})
 	}
 	if change.New != nil {
-		rows = append(rows, views.Rows{Relation: f.relation.ID, Batch: change.New})
+		rows = append(rows, views.Rows{Relation: f.relation.ID, Batch: f.withNumbers(change.New, change.NewNumbers)})
 	}
 	return slices.DeleteFunc(rows, func(rows views.Rows) bool { return rows.Batch.Len == 0 })
+}
+
+// withNumbers returns the table's columns of rows, and then their write numbers if a view reads those.
+func (f *followedTable) withNumbers(rows *types.Batch, numbers *types.Vector) *types.Batch {
+	columns := rows.Columns[:len(f.relation.Columns)]
+	if numbers != nil {
+		columns = append(slices.Clip(columns), numbers)
+	}
+	return &types.Batch{Len: rows.Len, Columns: columns}
 }
 
 // keepRows copies changed rows for the cascade.

@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"slices"
+
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/types"
@@ -15,7 +17,7 @@ func init() {
 	defineCollector("json_agg(anyelement) json", jsonArray)
 	defineCollector("jsonb_agg(anyelement) jsonb", normalisedJSON(jsonArray))
 	defineCollector("json_object_agg(any, any) json", jsonObject)
-	defineCollector("jsonb_object_agg(any, any) jsonb", normalisedJSON(jsonObject))
+	defineCollector("jsonb_object_agg(any, any) jsonb", normalisedJSON(jsonbObject))
 }
 
 // A collector builds one value from all of a group's rows, NULLs too, and says whether there is one.
@@ -95,6 +97,13 @@ func jsonObject(rows *types.Batch, env *expr.Env) (_ string, _ bool, err error) 
 		}
 	}
 	return "{ " + string(members[1:]) + " }", true, nil
+}
+
+func jsonbObject(rows *types.Batch, env *expr.Env) (string, bool, error) {
+	if slices.Contains(rows.Columns[0].Nulls, true) {
+		return "", false, sql.Errorf(sql.InvalidParameterValue, "field name must not be null")
+	}
+	return jsonObject(rows, env)
 }
 
 func normalisedJSON(collect collector) collector {

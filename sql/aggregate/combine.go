@@ -25,7 +25,7 @@ func (c *Call) Combine(source *Call, use Use, states expr.Expr) error {
 		source, use = source.origin, max(use, source.stored)
 	}
 	switch {
-	case source.NeedsArrival():
+	case source.GoesByArrival() && source.TakesArrival():
 		return sql.Errorf(sql.FeatureNotSupported, "cannot combine %s of a stream", source.Name).
 			WithDetail("A view does not record in which order the rows of different groups arrived.").
 			WithHint("Give the view arg_min or arg_max by a time column, and combine that.")

@@ -126,6 +126,11 @@ func (l *Layout) Types() []types.Type {
 	return list
 }
 
+// ReadTypes returns the types of all that Table.Read can give: the columns, then the calls' states.
+func (l *Layout) ReadTypes() []types.Type {
+	return append(l.Types(), slices.Repeat([]types.Type{types.Bytea.Type()}, len(l.columns)-len(l.keys))...)
+}
+
 // KeyColumns returns how many of the columns are keys.
 func (l *Layout) KeyColumns() int { return len(l.keys) }
 

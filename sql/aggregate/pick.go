@@ -27,8 +27,10 @@ func (c *Call) TakesArrival() bool {
 	return c.function.picksRow && len(c.Order) == 0 && len(c.Args) == len(c.function.signature.Params)
 }
 
-// NeedsArrival reports whether nothing but the order of arrival picks the call's result.
-func (c *Call) NeedsArrival() bool { return c.TakesArrival() && len(c.Args) == 1 }
+// GoesByArrival reports whether nothing but that order picks the call's result.
+func (c *Call) GoesByArrival() bool {
+	return c.function.picksRow && len(c.Order) == 0 && len(c.function.signature.Params) == 1
+}
 
 // A ranking orders rows by their arguments after the first, so that the row to pick is the greatest.
 type ranking struct {

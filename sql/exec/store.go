@@ -29,7 +29,8 @@ type Rows interface {
 type Scan struct {
 	Relation *catalog.Relation
 	// Columns are positions in Relation.Columns, ascending. With none, the
-	// batches carry only their length.
+	// batches carry only their length. One past a table's columns is the write
+	// number of each row, and past a view's come the states of its aggregates.
 	Columns []int
 	// RowIDs adds a last column, of type bytea, that names each row to a Writer.
 	RowIDs bool

@@ -41,6 +41,8 @@ type Change struct {
 	// Vacant lists indexes in which the rows that replace nothing are already
 	// known to have no conflict.
 	Vacant []*catalog.Index
+	// OldNumbers and NewNumbers, if set, are given the write numbers of Old's and New's rows.
+	OldNumbers, NewNumbers *types.Vector
 }
 
 // Conflicts tells which stored rows stand in the way of a run of new rows.

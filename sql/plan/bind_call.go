@@ -18,6 +18,9 @@ func (b *binder) bindCall(call *ast.Call, sc *scope) (expr.Expr, error) {
 		return nil, err
 	}
 	isAggregate, isWindow := aggregate.Is(call.Name), windowFunctions[call.Name] != nil
+	if len(args) == 0 && len(expr.Overloads(call.Name)) > 0 {
+		isAggregate = false // lastval() is that of sequences.
+	}
 	switch {
 	case (isAggregate || isWindow) && call.ArgNames != nil:
 		return nil, sql.Errorf(sql.FeatureNotSupported, "aggregates cannot use named arguments")
@@ -125,6 +128,9 @@ func (b *binder) resolveAggregate(call *ast.Call, args []expr.Expr, sc *scope) (
 			return nil, err
 		}
 	}
+	if err := checkCompared(call, bound); err != nil {
+		return nil, err
+	}
 	for i := range order {
 		if call.WithinGroup {
 			order[i].Expr = bound.Args[direct+i]
@@ -138,6 +144,17 @@ func (b *binder) resolveAggregate(call *ast.Call, args []expr.Expr, sc *scope) (
 	}
 	bound.Filter, err = b.bindCondition(call.Filter, sc, "FILTER", "FILTER")
 	return bound, err
+}
+
+func checkCompared(call *ast.Call, bound *aggregate.Call) error {
+	switch arg, ordered := bound.Compared(); {
+	case arg < 0:
+		return nil
+	case ordered:
+		return locate(checkComparable(bound.Args[arg].Type(), forOrdering), call.Args[arg])
+	default:
+		return locate(checkComparable(bound.Args[arg].Type(), forEquality), call.Args[arg])
+	}
 }
 
 func checkDistinctAggregate(call *ast.Call, bound *aggregate.Call) error {

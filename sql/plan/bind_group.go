@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weirdb/weir/sql"
@@ -210,6 +211,9 @@ func (b *binder) group(s *selection, input Node) (Node, error) {
 			}
 		}
 		node.Groupings, node.Columns = append(node.Groupings, grouping), append(node.Columns, call.result)
+	}
+	if err := cmp.Or(b.bindCombine(s.calls, input), b.bindArrival(s.calls, input)); err != nil {
+		return nil, err
 	}
 	node.Input = b.expandSets(input, placesOf(node.Keys))
 	return filtered(node, expr.Conjuncts(s.having)), nil

@@ -132,6 +132,9 @@ func (b *binder) assemble(s *selection, node Node, q *ast.Select) (*query, error
 			return nil, err
 		}
 	}
+	if err := b.bindCombine(s.windowAggregates(), node); err != nil {
+		return nil, err
+	}
 	if err := b.bindLocking(s, q); err != nil {
 		return nil, err
 	}

@@ -51,6 +51,17 @@ func (s *selection) windowPlaces() (places []*expr.Expr) {
 	return places
 }
 
+func (s *selection) windowAggregates() (calls []*aggregate.Call) {
+	for _, w := range s.windows {
+		for _, call := range w.calls {
+			if call.Aggregate != nil {
+				calls = append(calls, call.Aggregate)
+			}
+		}
+	}
+	return calls
+}
+
 func (b *binder) bindWindowCall(call *ast.Call, args []expr.Expr, sc *scope) (expr.Expr, error) {
 	bound, err := b.resolveWindowCall(call, args, sc)
 	if err != nil {

@@ -146,8 +146,12 @@ func (b *binder) scanCTE(binding *cteBinding, position int) (Node, *rangeVar, er
 		binding.work, binding.workPosition = &WorkScan{Base{vars}, binding.cte}, position
 		return binding.work, r, nil
 	}
-	binding.cte.scans++
-	return &CTEScan{Base{vars}, binding.cte}, r, nil
+	scan := &CTEScan{Base{vars}, binding.cte}
+	for _, hidden := range binding.cte.Reads[len(vars):] {
+		yield(scan, b.newVar(hidden.Name, hidden.Type))
+	}
+	binding.cte.readers = append(binding.cte.readers, scan)
+	return scan, r, nil
 }
 
 func (binding *cteBinding) checkSelfReference(position int) error {

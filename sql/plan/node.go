@@ -129,6 +129,7 @@ type Scan struct {
 	Low, High *Bound
 
 	all       []Var // every column, by position
+	hidden    []Var // those past all: a table's write number, or the states of a view's calls
 	groupKeys int   // how many of them are a view's keys
 	unique    bool  // each probe finds at most one row
 }
@@ -366,9 +367,9 @@ type CTE struct {
 	// Modifies says that the member changes data, and so runs even if not read.
 	Modifies bool
 
-	outer  []Var // what it reads of enclosing queries
-	scans  int
-	shared bool // it has to be computed once, even for one reader
+	outer   []Var // what it reads of enclosing queries
+	readers []*CTEScan
+	shared  bool // it has to be computed once, even for one reader
 }
 
 // With holds the members of a WITH clause for the CTEScans under it.

@@ -209,10 +209,10 @@ func (o *optimizer) pushAppend(node *Append, conditions []expr.Expr) Node {
 }
 
 // inlined reports whether the member is planned as part of its one reader.
-func (cte *CTE) inlined() bool { return cte.scans == 1 && !cte.shared }
+func (cte *CTE) inlined() bool { return len(cte.readers) == 1 && !cte.shared }
 
 func (o *optimizer) pushWith(node *With, conditions []expr.Expr) Node {
-	node.CTEs = slices.DeleteFunc(node.CTEs, func(cte *CTE) bool { return cte.inlined() || cte.scans == 0 && !cte.Modifies })
+	node.CTEs = slices.DeleteFunc(node.CTEs, func(cte *CTE) bool { return cte.inlined() || len(cte.readers) == 0 && !cte.Modifies })
 	for _, cte := range node.CTEs {
 		cte.Node = o.push(cte.Node, nil)
 	}

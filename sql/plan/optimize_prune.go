@@ -13,7 +13,7 @@ func (o *optimizer) prune(node Node) Node {
 	case *Values:
 		o.pruneValues(node)
 	case *Scan:
-		for position, v := range node.all {
+		for position, v := range slices.Concat(node.all, node.hidden) {
 			if o.used[v.ID] {
 				node.Positions = append(node.Positions, position)
 			}

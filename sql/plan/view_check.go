@@ -77,7 +77,7 @@ func (v *View) checkAggregation() error {
 		return sql.Unsupported("a materialized view with no columns")
 	}
 	if len(v.Streams) == 0 {
-		return nil
+		return v.checkArrival()
 	}
 	if v.Repeats {
 		return sql.Errorf(sql.FeatureNotSupported, "a view on a stream must aggregate its rows").
@@ -91,6 +91,19 @@ func (v *View) checkAggregation() error {
 		}
 		if len(call.Order) > 0 {
 			return sql.Unsupported("an aggregate with ORDER BY in a view on a stream").WithHint("Use arg_min or arg_max.")
+		}
+	}
+	return nil
+}
+
+// checkArrival refuses firstval and lastval over the groups of a view, which have no write numbers.
+func (v *View) checkArrival() error {
+	onView := slices.ContainsFunc(v.Sources, func(source *catalog.Relation) bool { return source.Kind == catalog.MaterializedView })
+	for _, call := range v.Calls {
+		if onView && call.GoesByArrival() {
+			return sql.Errorf(sql.FeatureNotSupported, "a view on a view cannot use %s", call.Name).
+				WithDetail("The rows of a view have no order of arrival.").
+				WithHint("Use arg_min or arg_max, by a column that gives the order.")
 		}
 	}
 	return nil

@@ -72,6 +72,9 @@ func (d *historian) node(node Node) {
 			}
 			d.values[v.ID] = fmt.Sprintf("s%d.%d", d.sources, position)
 		}
+		for position, v := range node.hidden {
+			d.values[v.ID] = fmt.Sprintf("s%d.hidden%d", d.sources, position)
+		}
 	case *Project:
 		for i, v := range node.Vars {
 			d.values[v.ID] = d.list(node.Exprs[i])

@@ -34,7 +34,7 @@ type columnKey struct {
 }
 
 func keyOf(relation *catalog.Relation, position int) columnKey {
-	column := &relation.Columns[position]
+	column := columnAt(relation, position)
 	return columnKey{relation.Storage, column.ID, column.Type, string(column.Missing)}
 }
 

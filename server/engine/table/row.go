@@ -48,12 +48,16 @@ func writeNumber(value []byte) uint64 {
 // decodeRow appends some columns of a stored row, given by ascending position,
 // to the first vectors of a batch.
 func decodeRow(into *types.Batch, relation *catalog.Relation, columns []int, value []byte) error {
-	_, at := binary.Uvarint(value)
+	write, at := binary.Uvarint(value)
 	if at <= 0 {
 		return damaged(relation)
 	}
 	slot := catalog.ColumnID(0)
 	for i, position := range columns {
+		if position == len(relation.Columns) {
+			into.Columns[i].AppendInt(int64(write))
+			continue
+		}
 		column := &relation.Columns[position]
 		var field []byte
 		for ; slot < column.ID && at < len(value); slot++ {
@@ -79,6 +83,17 @@ func decodeRow(into *types.Batch, relation *catalog.Relation, columns []int, val
 	}
 	into.Len++
 	return nil
+}
+
+// writeColumn stands for the write number, with an id that no column has.
+var writeColumn = catalog.Column{Type: types.Int8.Type()}
+
+// columnAt returns the column that a scan reads at a position.
+func columnAt(relation *catalog.Relation, position int) *catalog.Column {
+	if position == len(relation.Columns) {
+		return &writeColumn
+	}
+	return &relation.Columns[position]
 }
 
 // allColumns returns the position of every column.

@@ -66,7 +66,7 @@ func newScanner(reader storage.Reader, scan exec.Scan) *scanner {
 
 	s.batch.Columns = s.batch.Columns[:0]
 	for _, position := range scan.Columns {
-		s.addColumn(scan.Relation.Columns[position].Type)
+		s.addColumn(columnAt(scan.Relation, position).Type)
 	}
 	if scan.RowIDs {
 		s.addColumn(types.Bytea.Type())

@@ -149,9 +149,14 @@ func (t *tableWriter) Apply(change *exec.Change) error {
 			return err
 		}
 	}
+	if err := t.readOldNumbers(change); err != nil {
+		return err
+	}
 	first := t.writer.store.reserve(t.header.version, rows.Len)
 	for row := range rows.Len {
-		t.header.version = first + uint64(row)
+		if t.header.version = first + uint64(row); change.NewNumbers != nil {
+			change.NewNumbers.AppendInt(int64(t.header.version))
+		}
 		if err := apply(change, row); err != nil {
 			return err
 		}
@@ -159,6 +164,21 @@ func (t *tableWriter) Apply(change *exec.Change) error {
 	t.key, t.value = headerKey(t.key[:0], t.relation), t.header.encode(t.value[:0])
 	t.writer.changes.Set(t.key, t.value)
 	return t.writer.checkSize()
+}
+
+func (t *tableWriter) readOldNumbers(change *exec.Change) error {
+	if change.OldNumbers == nil || change.Old == nil {
+		return nil
+	}
+	for _, id := range rowIDs(change.Old).Strings[:change.Old.Len] {
+		t.loadOldKey(id)
+		value, _, err := t.get(t.rows, t.oldKey, -1)
+		if err != nil {
+			return err
+		}
+		change.OldNumbers.AppendInt(int64(writeNumber(value)))
+	}
+	return nil
 }
 
 // id returns the row id in a row's key.
