@@ -18,8 +18,10 @@ func (busy) Size(catalog.ID) int64                 { return 1 }
 func (b busy) Scope() *catalog.Scope               { return b.Catalog.Scope([]string{"public"}) }
 func (busy) User() catalog.ID                      { return catalog.BootstrapRole }
 func (busy) Settings() []Setting                   { return []Setting{{Name: "s", Choices: []string{"a"}}} }
-func (busy) Activity() []Activity                  { return []Activity{{Role: catalog.BootstrapRole, Address: "[::1]:5"}} }
-func (busy) Cursors() []Cursor                     { return []Cursor{{Name: "c"}} }
+func (busy) Activity() []Activity {
+	return []Activity{{Role: catalog.BootstrapRole, Address: "[::1]:5"}}
+}
+func (busy) Cursors() []Cursor { return []Cursor{{Name: "c"}} }
 func (busy) PreparedStatements() []Prepared {
 	return []Prepared{{Params: []types.Type{types.Int4.Type()}}}
 }

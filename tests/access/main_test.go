@@ -50,7 +50,7 @@ func try(t *testing.T, conn *pgx.Conn, statements string) error {
 }
 
 // expectCode fails the test unless err has a SQLSTATE, or with none is nil.
-func expectCode(t *testing.T, what string, err error, code string) *pgconn.PgError {
+func expectCode(t *testing.T, what string, err error, code string) pgconn.PgError {
 	t.Helper()
 	failure, fromServer := errors.AsType[*pgconn.PgError](err)
 	if !fromServer {
@@ -59,7 +59,7 @@ func expectCode(t *testing.T, what string, err error, code string) *pgconn.PgErr
 	if failure.Code != code || err != nil && !fromServer {
 		t.Errorf("%s: got %v, want SQLSTATE %q", what, err, code)
 	}
-	return failure
+	return *failure
 }
 
 func expectRows(t *testing.T, conn *pgx.Conn, query, want string) {
