@@ -110,6 +110,10 @@ func (f *followedTable) Apply(change *exec.Change) error {
 
 // rowsOf returns the rows that a change takes from the table, and those that it adds.
 func (f *followedTable) rowsOf(change *exec.Change) (rows []views.Rows) {
+	// An upsert that changes nothing still names the rows that it met.
+	if change.New != nil && change.New.Len == 0 {
+		return nil
+	}
 	if old := change.Old; old != nil {
 		old = f.withNumbers(old, change.OldNumbers)
 		if change.Replaces != nil {
