@@ -7,13 +7,14 @@ import (
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/exec"
 	"github.com/weirdb/weir/sql/types"
+	"github.com/weirdb/weir/storage"
 )
 
-// A Graph is the views that a commit maintains in order: those on other views, and those with a TTL.
+// A Graph is the views that a commit maintains in order: those on other views, and those with a TTL or an index.
 type Graph struct {
 	// followers are the views that are InCascade, each after those that it reads.
-	followers []*View
-	expiring  []*View
+	followers         []*View
+	expiring, indexed []*View
 	// watched has the storage ids whose changes concern any of them.
 	watched map[catalog.ID]bool
 }
@@ -23,7 +24,7 @@ func NewGraph(definitions *catalog.Catalog, compile func(catalog.ID) (*View, err
 	g, seen := &Graph{watched: map[catalog.ID]bool{}}, map[catalog.ID]bool{}
 	var add func(*catalog.Relation) error
 	add = func(relation *catalog.Relation) error {
-		if relation.Kind != catalog.MaterializedView || seen[relation.ID] || len(relation.Streams) > 0 && relation.TTL == nil {
+		if relation.Kind != catalog.MaterializedView || seen[relation.ID] || len(relation.Streams) > 0 && relation.TTL == nil && len(relation.Indexes) == 0 {
 			return nil
 		}
 		seen[relation.ID] = true
@@ -42,6 +43,9 @@ func NewGraph(definitions *catalog.Catalog, compile func(catalog.ID) (*View, err
 		if relation.TTL != nil {
 			g.expiring, g.watched[relation.Storage] = append(g.expiring, view), true
 		}
+		if len(relation.Indexes) > 0 {
+			g.indexed, g.watched[relation.Storage] = append(g.indexed, view), true
+		}
 		return err
 	}
 	for relation := range definitions.Relations() {
@@ -55,8 +59,8 @@ func NewGraph(definitions *catalog.Catalog, compile func(catalog.ID) (*View, err
 // Watches reports whether a change of the data with this storage id needs a cascade.
 func (g *Graph) Watches(storage catalog.ID) bool { return g.watched[storage] }
 
-// Expiring returns the views that have a TTL.
-func (g *Graph) Expiring() []*View { return g.expiring }
+// IsEmpty reports whether no change needs a cascade.
+func (g *Graph) IsEmpty() bool { return len(g.watched) == 0 }
 
 // A Cascade works out what one transaction does beyond its own deltas. It reads
 // no clock and nothing of a connection, so its result follows from its fields.
@@ -69,14 +73,16 @@ type Cascade struct {
 	Layers Layers
 	Rows   []Rows
 	Tables func(exec.Scan) (exec.Rows, error)
-	// IsNew reports whether the transaction creates a view, which is then built whole.
-	IsNew func(*View) bool
+	// Committed is the catalog before the transaction. A view or index that it lacks is built whole.
+	Committed *catalog.Catalog
 	// Now is the time of the commit. If Migrate is nil, nothing expires.
 	Now     int64
 	Migrate func(view *View, rows *types.Batch) error
 
 	// Before and After are the deltas that go before and after the transaction's own. The caller releases them.
 	Before, After []*Delta
+	// Indexed has the changes to the indexes of views, or is nil.
+	Indexed *storage.Changes
 	// Late counts the rows that came for expired groups, by view.
 	Late map[catalog.ID]int64
 
@@ -88,6 +94,7 @@ type Cascade struct {
 
 // Run computes the deltas. Groups expire first, so that no row brings one back.
 func (c *Cascade) Run() error {
+	earlier := c.State
 	c.deltas, c.touched = &c.Before, maps.Clone(c.Layers)
 	if err := c.expire(false); err != nil {
 		return err
@@ -97,7 +104,10 @@ func (c *Cascade) Run() error {
 		return err
 	}
 	c.built = true
-	return c.expire(true)
+	if err := c.expire(true); err != nil {
+		return err
+	}
+	return c.reindex(earlier)
 }
 
 // propagate moves c.State on by a change, and by all that follows from it.
@@ -105,7 +115,8 @@ func (c *Cascade) propagate(change *Change, tables func(exec.Scan) (exec.Rows, e
 	change.Before = c.State
 	change.After = c.State.with(c.State.Layers.plus(change.layers), tables)
 	for _, view := range c.Graph.followers {
-		isNew := !c.built && c.IsNew(view)
+		old := c.Committed.Relation(view.Relation.ID)
+		isNew := !c.built && (old == nil || old.Storage != view.Relation.Storage)
 		if expiry && (isNew || view.Relation.KeepsExpired) || !isNew && !change.reaches(view) {
 			continue
 		}

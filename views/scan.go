@@ -60,7 +60,9 @@ func (v *View) scan(state *State, request exec.Scan, wanted *aggregate.Table) *s
 	if s.version == nil {
 		s.version = &Version{cache: v.newGroups(), complete: true}
 	}
-	if v.keyed() && (request.Keys != nil || wanted != nil) {
+	if request.Index != nil {
+		s.next = (*scan).nextByIndex
+	} else if v.keyed() && (request.Keys != nil || wanted != nil) {
 		s.next = (*scan).nextByKey
 	}
 	s.batch.Columns = s.batch.Columns[:0]

@@ -13,12 +13,7 @@ func (s *scan) nextByKey() (run, error) {
 		if !s.advance(&s.position, s.wanted.Len()) {
 			return run{}, nil
 		}
-		if s.matches = cache.Match(s.wanted, s.groups, s.matches, false); s.cacheSuffices() {
-			return run{cache, present(s.matches)}, nil
-		}
-		s.merged.Reset()
-		s.targets = s.merged.Match(s.wanted, s.groups, s.targets, true)
-		return s.assemble()
+		return s.lookUp(s.wanted)
 	}
 	keys := s.nextProbes()
 	if keys == nil {
@@ -29,6 +24,17 @@ func (s *scan) nextByKey() (run, error) {
 	}
 	s.merged.Reset()
 	s.targets = s.merged.Insert(keys.Columns, keys.Len, s.targets)
+	return s.assemble()
+}
+
+// lookUp reads, in their order, the groups that have the keys of s.groups in named.
+func (s *scan) lookUp(named *aggregate.Table) (run, error) {
+	cache := s.version.cache
+	if s.matches = cache.Match(named, s.groups, s.matches, false); s.cacheSuffices() {
+		return run{cache, present(s.matches)}, nil
+	}
+	s.merged.Reset()
+	s.targets = s.merged.Match(named, s.groups, s.targets, true)
 	return s.assemble()
 }
 

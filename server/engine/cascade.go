@@ -14,6 +14,7 @@ import (
 type outcome struct {
 	derived  []*views.Delta
 	migrated []*export.Rows
+	indexed  *storage.Changes
 	late     map[catalog.ID]int64
 	rejected error
 }
@@ -28,7 +29,7 @@ func (p *proposal) releaseCascade() {
 }
 
 func (p *proposal) needsCascade(graph *views.Graph) bool {
-	return len(p.rows) > 0 || p.redefined != nil && slices.ContainsFunc(p.redefined.created, (*views.View).InCascade) ||
+	return len(p.rows) > 0 || p.redefined != nil && !graph.IsEmpty() ||
 		slices.ContainsFunc(p.deltas, func(delta *views.Delta) bool { return graph.Watches(delta.View.Relation.Storage) })
 }
 
@@ -49,7 +50,7 @@ func (c *committer) runCascades() {
 				pinned = c.db.state.pin()
 				defer c.db.state.unpin(pinned)
 			}
-			p.rejected = c.cascade(p, under, graph, pinned)
+			p.rejected = c.cascade(p, definitions, under, graph, pinned)
 		}
 		if p.rejected == nil {
 			c.applied, definitions = append(c.applied, p), under
@@ -64,7 +65,7 @@ func layersOf(into views.Layers, deltas []*views.Delta) views.Layers {
 	return into
 }
 
-func (c *committer) cascade(p *proposal, under *definitions, graph *views.Graph, pinned *snapshot) (err error) {
+func (c *committer) cascade(p *proposal, committed, under *definitions, graph *views.Graph, pinned *snapshot) (err error) {
 	layers, changes := views.Layers{}, []*storage.Changes{}
 	for _, earlier := range c.applied {
 		if layersOf(layers, earlier.deltas); earlier.changes != nil {
@@ -76,10 +77,8 @@ func (c *committer) cascade(p *proposal, under *definitions, graph *views.Graph,
 		Graph:  graph,
 		State:  &views.State{Tables: c.db.tableScanner(storage.Overlay(disk, changes...)), View: under.compile, Versions: pinned.views, Disk: disk, Layers: layers},
 		Layers: layersOf(views.Layers{}, p.deltas), Rows: p.rows, Now: p.now,
-		Tables: c.db.tableScanner(storage.Overlay(disk, append(slices.Clone(changes), p.changes)...)),
-		IsNew: func(view *views.View) bool {
-			return p.redefined != nil && slices.ContainsFunc(p.redefined.created, func(created *views.View) bool { return created.Relation.ID == view.Relation.ID })
-		},
+		Tables:    c.db.tableScanner(storage.Overlay(disk, append(slices.Clone(changes), p.changes)...)),
+		Committed: committed.catalog,
 	}
 	routes := map[*views.View]*export.Rows{}
 	cascade.Migrate = func(view *views.View, rows *types.Batch) error {
@@ -90,7 +89,7 @@ func (c *committer) cascade(p *proposal, under *definitions, graph *views.Graph,
 		return routes[view].Add(rows)
 	}
 	err = cascade.Run()
-	if p.derived, p.late = slices.Concat(cascade.Before, cascade.After), cascade.Late; err != nil {
+	if p.derived, p.indexed, p.late = slices.Concat(cascade.Before, cascade.After), cascade.Indexed, cascade.Late; err != nil {
 		return err
 	}
 	return c.extend(p, cascade.Before, cascade.After)

@@ -155,6 +155,9 @@ func (c *committer) apply(p *proposal) {
 	if p.changes != nil {
 		c.batch.Apply(p.changes)
 	}
+	if p.indexed != nil {
+		c.batch.Apply(p.indexed)
+	}
 	if p.redefined == nil {
 		return
 	}

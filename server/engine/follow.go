@@ -33,14 +33,14 @@ func (s *Statement) writtenTables() storage.Reader {
 }
 
 // read returns the state in which the statement reads a relation. A view on
-// views learns of a transaction at its commit, so for the transaction's own
+// views, or a view's index, learns of a transaction at its commit, so for the transaction's own
 // reads that is worked out ahead.
-func (s *Statement) read(relation *catalog.Relation) (*views.State, error) {
+func (s *Statement) read(relation *catalog.Relation, index *catalog.Index) (*views.State, error) {
 	if s.state == nil {
 		s.state, s.cascaded = s.stateOf(s.tables, s.own), false
 	}
 	t := s.txn
-	if s.cascaded || relation.Kind != catalog.MaterializedView || len(relation.Streams) > 0 || len(s.own)+s.ownRows == 0 && t.definitions == nil {
+	if s.cascaded || relation.Kind != catalog.MaterializedView || len(relation.Streams) > 0 && index == nil || len(s.own)+s.ownRows == 0 && t.definitions == nil {
 		return s.state, nil
 	}
 	graph, err := s.definitions.graph()
@@ -49,7 +49,7 @@ func (s *Statement) read(relation *catalog.Relation) (*views.State, error) {
 	}
 	cascade := views.Cascade{
 		Graph: graph, State: s.stateOf(s.committed, nil), Layers: s.own, Rows: t.rows[:s.ownRows], Tables: s.state.Tables, Now: t.db.now(),
-		IsNew: func(view *views.View) bool { return s.snapshot.views[view.Relation.Storage] == nil },
+		Committed: s.snapshot.definitions.catalog,
 	}
 	if err := cascade.Run(); err != nil {
 		return nil, err

@@ -115,7 +115,7 @@ func (s *state) publish(group []*proposal, commit uint64, store *storage.Store) 
 		for view, rows := range p.late {
 			s.counts[counter{view, lateRows}] += rows
 		}
-		diskChanged = diskChanged || p.changes != nil || p.redefined != nil
+		diskChanged = diskChanged || p.changes != nil || p.indexed != nil || p.redefined != nil
 	}
 	if diskChanged {
 		s.replaceDisk(store.Snapshot())

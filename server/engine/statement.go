@@ -158,7 +158,7 @@ func (s *Statement) Scan(scan exec.Scan) (exec.Rows, error) {
 		return s.txn.db.tables.Scan(s.tables, scan)
 	case catalog.MaterializedView:
 		s.txn.noteRead(relation)
-		state, err := s.read(relation)
+		state, err := s.read(relation, scan.Index)
 		if err != nil {
 			return nil, err
 		}
@@ -213,7 +213,7 @@ func (s *Statement) streamWriter(relation *catalog.Relation) (_ *streams.Writer,
 				continue
 			}
 			s.txn.noteRead(source)
-			if state, err = s.read(source); err != nil {
+			if state, err = s.read(source, nil); err != nil {
 				return nil, nil, err
 			}
 		}

@@ -140,6 +140,14 @@ func (b *binder) scanView(relation *catalog.Relation, alias string, rowID *Var) 
 	if scan.groupKeys = len(view.Keys); rowID != nil {
 		scan.Columns, scan.RowIDs = append(vars[:len(vars):len(vars)], *rowID), true
 	}
+	// The views on this one are maintained before its indexes are.
+	for i := 0; i < len(relation.Indexes) && !b.maintained; i++ {
+		p := path{index: relation.Indexes[i]}
+		for _, column := range view.Indexed(relation, p.index) {
+			p.columns = append(p.columns, vars[column.(*expr.Column).Index])
+		}
+		scan.viewIndexes = append(scan.viewIndexes, p)
+	}
 	shown := view.Having
 	if relation.TTL != nil && !b.maintained {
 		alive, err := unexpired(view.Age, relation.TTL)

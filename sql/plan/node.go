@@ -128,10 +128,11 @@ type Scan struct {
 	Keys      []Key
 	Low, High *Bound
 
-	all       []Var // every column, by position
-	hidden    []Var // those past all: a table's write number, or the states of a view's calls
-	groupKeys int   // how many of them are a view's keys
-	unique    bool  // each probe finds at most one row
+	all         []Var // every column, by position
+	hidden      []Var // those past all: a table's write number, or the states of a view's calls
+	groupKeys   int   // how many of them are a view's keys
+	unique      bool  // each probe finds at most one row
+	viewIndexes []path
 }
 
 // A Key lists the values that one index column may have.

@@ -16,7 +16,7 @@ type path struct {
 
 func (s *Scan) paths() (paths []path) {
 	if s.groupKeys > 0 {
-		return []path{{columns: s.all[:s.groupKeys]}}
+		return append([]path{{columns: s.all[:s.groupKeys]}}, s.viewIndexes...)
 	}
 	if s.Relation.Kind != catalog.Table {
 		return nil

@@ -65,6 +65,14 @@ func BindStoredView(relation *catalog.Relation, cat *catalog.Catalog) (*View, er
 	return view, nil
 }
 
+// Indexed returns the outputs that one of the view's indexes is on.
+func (v *View) Indexed(relation *catalog.Relation, index *catalog.Index) (outputs []expr.Expr) {
+	for _, position := range relation.Positions(index.Columns) {
+		outputs = append(outputs, v.Outputs[position])
+	}
+	return outputs
+}
+
 // BindView binds the query of a materialized view. It refuses one that cannot
 // be kept up to date, or not without keeping a stream's rows.
 func BindView(written *ast.Select, ctx *Context) (*View, error) {

@@ -29,8 +29,6 @@ var notices = [][2]string{
 	{"CREATE SCHEMA s; CREATE TABLE s.t (a serial PRIMARY KEY); DROP SCHEMA s CASCADE", "NOTICE 00000 drop cascades to table s.t"},
 
 	{"CREATE STREAM quiet (k text); CREATE VIEW counts AS SELECT k, count(*) FROM quiet GROUP BY k; CREATE INDEX ON counts (k)", ""},
-	{"CREATE INDEX ON counts (count)", `NOTICE 00000 index "counts_count_idx" will not speed up queries ` +
-		"A materialized view is looked up by its whole group key; any other condition scans it."},
 	{"DROP STREAM quiet CASCADE", "NOTICE 00000 drop cascades to materialized view counts"},
 }
 

@@ -1,8 +1,6 @@
 package ddl
 
 import (
-	"slices"
-
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/expr"
@@ -114,21 +112,6 @@ func (c *command) bindCheck(relation *catalog.Relation, condition *ast.StoredExp
 // stored returns the context in which to bind what the catalog already keeps.
 func (c *command) stored() *plan.Context {
 	return &plan.Context{Scope: c.scope(), Format: &c.session.Env.Format}
-}
-
-// coversGroupKey reports whether some columns of a materialized view show all of its group key.
-func (c *command) coversGroupKey(relation *catalog.Relation, columns []int) (bool, error) {
-	view, err := plan.BindStoredView(relation, c.catalog)
-	if err != nil {
-		return false, err
-	}
-	for key := range view.Keys {
-		shows := func(column int) bool { return expr.Equal(view.Outputs[column], &expr.Column{Index: key}) }
-		if !slices.ContainsFunc(columns, shows) {
-			return false, nil
-		}
-	}
-	return true, nil
 }
 
 func (c *command) storedCheck(relation *catalog.Relation, check catalog.Check) (expr.Expr, error) {

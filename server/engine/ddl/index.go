@@ -6,7 +6,9 @@ import (
 
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/parser/ast"
+	"github.com/weirdb/weir/sql/plan"
 	"github.com/weirdb/weir/sql/types"
 )
 
@@ -33,7 +35,7 @@ func (c *command) createIndex(s *ast.CreateIndex) error {
 		return c.skipIf(s.IfNotExists, err)
 	}
 	if d.Kind == catalog.MaterializedView {
-		if err := d.checkViewIndex(index); err != nil {
+		if err := d.checkViewIndex(d.Relation, index); err != nil {
 			return err
 		}
 	}
@@ -102,9 +104,8 @@ func (d *draft) addIndex(index *catalog.Index) error {
 			return err
 		}
 	}
-	if index.ID = d.newID(); d.Kind == catalog.Table {
-		index.Storage = index.ID
-	}
+	index.ID = d.newID()
+	index.Storage = index.ID
 	d.Indexes = append(d.Indexes, index)
 	d.save()
 	return nil
@@ -118,19 +119,27 @@ func checkOrdered(t types.Type) error {
 		WithHint("Use jsonb, whose values can be compared.")
 }
 
-// checkViewIndex admits an index on a materialized view. A view is stored by its
-// group key and has no other entries, which would cost every insert. So the key
-// must be what makes the index unique, and a notice tells of one that it does not serve.
-func (d *draft) checkViewIndex(index *catalog.Index) error {
-	covered, err := d.coversGroupKey(d.Relation, d.Positions(index.Columns))
-	switch {
-	case covered || err != nil:
+// checkViewIndex admits an index on keys and aggregates of a materialized view.
+// Nothing may refuse a commit's rows for their totals, so only the group key can make one unique.
+func (c *command) checkViewIndex(relation *catalog.Relation, index *catalog.Index) error {
+	view, err := plan.BindStoredView(relation, c.catalog)
+	if err != nil {
 		return err
-	case index.Unique:
-		return sql.Unsupported("a unique index that leaves out a GROUP BY key of its materialized view").
-			WithHint("Only the whole group key is sure to be unique.")
 	}
-	d.notice(sql.Errorf(sql.SuccessfulCompletion, `index "%s" will not speed up queries`, index.Name).
-		WithDetail("A materialized view is looked up by its whole group key; any other condition scans it."))
+	var stored []int
+	for _, output := range view.Indexed(relation, index) {
+		column, ok := output.(*expr.Column)
+		if !ok {
+			return sql.Unsupported("an index on a column that a materialized view computes from its aggregates").
+				WithHint("Index a column that is a GROUP BY key or an aggregate.")
+		}
+		stored = append(stored, column.Index)
+	}
+	for key := 0; index.Unique && key < len(view.Keys); key++ {
+		if view.Repeats || !slices.Contains(stored, key) {
+			return sql.Unsupported("a unique index that leaves out a GROUP BY key of its materialized view").
+				WithHint("Only the whole group key is sure to be unique.")
+		}
+	}
 	return nil
 }

@@ -77,8 +77,14 @@ func (d *draft) dropViewColumn(at int, cascade bool) error {
 // history that the old one has. Only with dropping may an aggregate be left out.
 func (d *draft) carryOver(dropping bool) error {
 	then := d.catalog.Put(d.before)
-	d.Storage, d.Epochs = d.newID(), nil
+	d.Epochs = nil
+	d.replaceStorage(d.Relation)
 	d.save()
+	for _, index := range d.Indexes {
+		if err := d.checkViewIndex(d.catalog.Relation(d.ID), index); err != nil {
+			return err
+		}
+	}
 	if len(d.before.Streams) == 0 {
 		if d.before.KeepsExpired {
 			return errHistory(d.before, "it keeps groups that have expired from its source")
@@ -165,7 +171,8 @@ func (c *command) rebuildViews(before *catalog.Catalog) error {
 				return errHistory(view, "it keeps expired groups of a relation that would be emptied or redefined")
 			}
 			d := c.edit(view)
-			d.Storage, again = c.newID(), true
+			c.replaceStorage(d.Relation)
+			again = true
 			d.save()
 			if err := d.startView(); err != nil {
 				return err

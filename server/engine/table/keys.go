@@ -30,10 +30,6 @@ func keyPrefix(dst []byte, relation *catalog.Relation, index *catalog.Index) []b
 
 func isSecondary(index *catalog.Index) bool { return index != nil && !index.Primary }
 
-// successor turns prefix, in place, into the least key that is above all the
-// keys that start with it.
-func successor(prefix []byte) []byte { return storage.PrefixEnd(prefix[:0], prefix) }
-
 // A keySpace is the rows of a table or the entries of one secondary index, as a
 // writer sees them.
 //

@@ -56,9 +56,8 @@ var scanners = sync.Pool{New: func() any { return new(scanner) }}
 
 func newScanner(reader storage.Reader, scan exec.Scan) *scanner {
 	s := scanners.Get().(*scanner)
-	s.scan, s.next, s.probes, s.single, s.inRange = scan, 0, 1, false, false
+	s.scan, s.next, s.probes, s.single, s.inRange = scan, 0, scan.Probes(), false, false
 	if scan.Keys != nil {
-		s.probes = scan.Keys.Len
 		s.single = scan.Index.Unique && len(scan.Keys.Columns) == len(scan.Index.Columns)
 	}
 	s.entries.reader, s.entries.prefix = reader, keyPrefix(s.entries.prefix[:0], scan.Relation, scan.Index)
@@ -135,7 +134,7 @@ func (s *scanner) get(key []byte) (value []byte, found bool, err error) {
 
 // seek moves to the start of the next probe's range.
 func (s *scanner) seek() {
-	s.setRange()
+	s.low, s.high = s.scan.Range(s.probeKey(s.low), s.probeKey(s.high))
 	s.next++
 	switch {
 	case s.iterator != nil:
@@ -149,41 +148,7 @@ func (s *scanner) seek() {
 
 // probeKey overwrites dst with what the next probe's entries start with.
 func (s *scanner) probeKey(dst []byte) []byte {
-	dst = append(dst[:0], s.entries.prefix...)
-	if s.scan.Keys != nil {
-		for _, column := range s.scan.Keys.Columns {
-			dst = column.Key(dst, s.next)
-		}
-	}
-	return dst
-}
-
-// setRange makes the next probe's entries those from low up to high.
-func (s *scanner) setRange() {
-	low, high := s.scan.Low, s.scan.High
-	s.low = s.probeKey(s.low)
-	s.high = append(s.high[:0], s.low...)
-	if low.Value != nil {
-		if s.low = low.Value.Key(s.low, 0); !low.Inclusive {
-			s.low = successor(s.low)
-		}
-	}
-	switch {
-	case high.Value != nil:
-		if s.high = high.Value.Key(s.high, 0); high.Inclusive {
-			s.high = successor(s.high)
-		}
-	case low.Value != nil:
-		// NULLs sort last, and are in no range.
-		null := types.Vector{Type: low.Value.Type}
-		null.AppendNull()
-		s.high = null.Key(s.high, 0)
-	default:
-		s.high = successor(s.high)
-	}
-	if bytes.Compare(s.low, s.high) > 0 {
-		s.low = append(s.low[:0], s.high...)
-	}
+	return s.scan.AppendProbe(append(dst[:0], s.entries.prefix...), s.next)
 }
 
 // read appends the row that an entry stands for.
