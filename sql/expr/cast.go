@@ -24,6 +24,9 @@ type Cast struct {
 	T   types.Type
 	// Explicit means that a string too long for the modifier is cut, not refused.
 	Explicit bool
+	// compared marks the cast that a comparison makes of a date or timestamp. A
+	// value out of T's range then sorts beyond every finite one, and is no error.
+	compared bool
 }
 
 // Type implements Expr.
@@ -34,13 +37,13 @@ func (c *Cast) Children() []Expr { return []Expr{c.Arg} }
 
 // WithChildren implements Expr.
 func (c *Cast) WithChildren(children []Expr) Expr {
-	return &Cast{Arg: children[0], T: c.T, Explicit: c.Explicit}
+	return &Cast{Arg: children[0], T: c.T, Explicit: c.Explicit, compared: c.compared}
 }
 
 // Same implements Expr.
 func (c *Cast) Same(other Expr) bool {
 	o, ok := other.(*Cast)
-	return ok && o.T == c.T && o.Explicit == c.Explicit
+	return ok && o.T == c.T && o.Explicit == c.Explicit && o.compared == c.compared
 }
 
 // Volatility is that of the conversion.
@@ -48,7 +51,26 @@ func (c *Cast) Volatility() Volatility { return c.conversion().volatility }
 
 func (c *Cast) String() string { return "(" + c.Arg.String() + ")::" + c.T.String() }
 
-func (c *Cast) conversion() conversion { return conversionOf(c.Arg.Type().Plain(), c.T.Plain()) }
+func (c *Cast) conversion() conversion {
+	from, to := c.Arg.Type().Plain(), c.T.Plain()
+	if !c.compared {
+		return conversionOf(from, to)
+	}
+	element := comparedConversions[[2]types.Kind{from.Kind, to.Kind}]
+	if to.Array {
+		return arrayConversion(element, from.Element(), to.Element())
+	}
+	return element
+}
+
+// forComparison returns what an operand of a comparison becomes, given the result of coercing it.
+func forComparison(operand, coerced Expr) Expr {
+	cast, ok := coerced.(*Cast)
+	if !ok || cast.Arg != operand || comparedConversions[[2]types.Kind{operand.Type().Kind, cast.T.Kind}].build == nil {
+		return coerced
+	}
+	return &Cast{Arg: operand, T: cast.T, compared: true}
+}
 
 func (c *Cast) harmless() bool {
 	conversion := c.conversion()

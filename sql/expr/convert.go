@@ -21,6 +21,9 @@ type conversion struct {
 // conversions holds those between scalar kinds that do not go through text.
 var conversions = map[[2]types.Kind]conversion{}
 
+// comparedConversions holds those that a Cast uses in their place if it is compared.
+var comparedConversions = map[[2]types.Kind]conversion{}
+
 func conversionOf(from, to types.Type) conversion {
 	if from == to {
 		return conversion{}
@@ -30,7 +33,7 @@ func conversionOf(from, to types.Type) conversion {
 	}
 	switch {
 	case from.IsList() && to.Array:
-		return arrayConversion(from.Element(), to.Element())
+		return arrayConversion(conversionOf(from.Element(), to.Element()), from.Element(), to.Element())
 	case to.Category() == stringCategory:
 		return conversion{context: Assignment, build: printValues, volatility: outputVolatility(from)}
 	case from.Category() == stringCategory || isUnknown(from):
@@ -51,7 +54,7 @@ func outputVolatility(t types.Type) Volatility {
 }
 
 // inputVolatility counts reading a date or a time as depending on the zone alone,
-// so that views may parse them; the word 'now' is the one exception to that.
+// so that views may parse them. A view has no clock, so there a word such as 'now' fails.
 func inputVolatility(t types.Type) Volatility {
 	if t.Element().Category() == 'D' {
 		return Zoned
@@ -87,8 +90,8 @@ func readValues(_ *Call, env *Env) Kernel {
 	}
 }
 
-func arrayConversion(from, to types.Type) conversion {
-	c := conversionOf(from, to)
+// arrayConversion applies c, a conversion between two types, to each element.
+func arrayConversion(c conversion, from, to types.Type) conversion {
 	if convert := c.build; convert != nil {
 		c.harmless = false
 		c.build = func(call *Call, env *Env) Kernel {

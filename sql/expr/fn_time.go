@@ -41,17 +41,42 @@ func castTo(kind types.Kind) func(*Typer, []Expr) (Expr, error) {
 	return func(t *Typer, args []Expr) (Expr, error) { return t.Coerce(args[0], kind.Type(), Explicit) }
 }
 
+// A timeConverter turns a value of one date or time type into another's.
+type timeConverter func(int64, *types.WallClock) (int64, error)
+
+// onClock applies convert with the clock that values of a kind are read on.
+func onClock(kind types.Kind, convert timeConverter) Impl {
+	return func(call *Call, env *Env) Kernel {
+		r := new(Row)
+		return Try1(func(x int64) (int64, error) { return convert(x, r.clock(env.zoneFor(kind))) })(call, env)
+	}
+}
+
+// saturating gives a timestamp next to an infinity where convert fails.
+func saturating(convert timeConverter) timeConverter {
+	return func(x int64, clock *types.WallClock) (int64, error) {
+		switch timestamp, err := convert(x, clock); {
+		case err == nil:
+			return timestamp, nil
+		case x < 0:
+			return types.TimestampMinusInfinity + 1, nil
+		}
+		return types.TimestampInfinity - 1, nil
+	}
+}
+
 func defineTimeCasts() {
-	cast := func(context Context, from, to types.Kind, convert func(int64, *types.WallClock) (int64, error)) {
+	cast := func(context Context, from, to types.Kind, convert timeConverter) {
 		c, zoned := conversion{context: context}, types.Timestamp
 		if from == types.Timestamptz || to == types.Timestamptz {
 			c.volatility, zoned = Zoned, types.Timestamptz
 		}
-		c.build = func(call *Call, env *Env) Kernel {
-			r := new(Row)
-			return Try1(func(x int64) (int64, error) { return convert(x, r.clock(env.zoneFor(zoned))) })(call, env)
-		}
+		c.build = onClock(zoned, convert)
 		conversions[[2]types.Kind{from, to}] = c
+		if context == Implicit {
+			c.build, c.harmless = onClock(zoned, saturating(convert)), true
+			comparedConversions[[2]types.Kind{from, to}] = c
+		}
 	}
 	for _, kind := range []types.Kind{types.Timestamp, types.Timestamptz} {
 		cast(Implicit, types.Date, kind, dateToTimestamp)
@@ -156,6 +181,18 @@ func defineIntervalArithmetic() {
 	f.Define("justify_hours(interval) interval", Try1(types.Span.JustifyHours))
 	f.Define("justify_interval(interval) interval", Try1(types.Span.Justify))
 }
+
+// TimePart returns an interval without its months and days, which a time of day ignores.
+func TimePart(interval Expr) Expr {
+	return &Call{Func: timePartFunction, Args: []Expr{interval}, T: types.Interval.Type()}
+}
+
+var timePartFunction = syntax("time_part", Fn1(func(s types.Span) types.Span {
+	if s.IsInf() {
+		return s
+	}
+	return types.Span{Micros: s.Micros}
+}), nil)
 
 func defineCurrentTime() {
 	f := datetimes

@@ -186,6 +186,9 @@ func (t *Typer) nullIf(value, other Expr) (Expr, error) {
 			return nil, err
 		}
 		kept := equal.Args[0]
+		if cast, ok := kept.(*Cast); ok && cast.compared {
+			kept = cast.Arg
+		}
 		return &Case{Args: []Expr{equal, Null(kept.Type()), kept}, T: kept.Type()}, nil
 	})
 }
@@ -236,6 +239,9 @@ func (t *Typer) Similar(text, pattern, escape Expr, negated bool) (Expr, error) 
 // type as target, and otherwise the zero type.
 func (t *Typer) Array(elements []Expr, target types.Type) (_ Expr, err error) {
 	if slices.ContainsFunc(elements, func(e Expr) bool { return e.Type().Array }) {
+		if _, err := CommonType("ARRAY", TypesOf(elements)); err != nil && !target.Array {
+			return nil, err
+		}
 		return nil, errMultidimensional
 	}
 	element, _ := ElementOf(target)

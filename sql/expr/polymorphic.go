@@ -64,10 +64,7 @@ func ElementOf(t types.Type) (types.Type, bool) { return t.Element(), t.IsList()
 
 // ArrayOf returns the type of an array of t.
 func ArrayOf(t types.Type) (types.Type, error) {
-	switch {
-	case t.Array:
-		return t, errMultidimensional
-	case !t.Kind.HasArrays():
+	if t.Array || !t.Kind.HasArrays() {
 		return t, sql.Errorf(sql.UndefinedObject, "could not find array type for data type %s", t)
 	}
 	t.Array = true

@@ -34,10 +34,11 @@ func (t *Typer) Quantify(op string, left, array Expr, all bool) (Expr, error) {
 	if element.Array {
 		return nil, sql.Errorf(sql.UndefinedObject, "could not find array type for data type %s", element.Plain())
 	}
-	if array, err = t.coerceKind(array, element.Kind.ArrayType()); err != nil {
+	coerced, err := t.coerceKind(array, element.Kind.ArrayType())
+	if err != nil {
 		return nil, err
 	}
-	return &Quantified{Op: call.Func, Left: call.Args[0], Array: array, All: all}, nil
+	return &Quantified{Op: call.Func, Left: call.Args[0], Array: forComparison(array, coerced), All: all}, nil
 }
 
 // IsMembership reports whether q is = ANY, as an IN list is.

@@ -68,10 +68,22 @@ func (t *Typer) call(name string, args []Expr, names []string) (*Call, error) {
 	if err := refuseMissing(name); err != nil {
 		return nil, err
 	}
-	overloads := registry[name]
-	r, err := t.resolve(name, len(overloads), func(i int) *Signature { return &overloads[i].Signature }, args, names)
+	overloads, others := registry[name], rivals[name]
+	signature := func(i int) *Signature {
+		if i < len(overloads) {
+			return &overloads[i].Signature
+		}
+		return &others[i-len(overloads)].Signature
+	}
+	r, err := t.resolve(name, len(overloads)+len(others), signature, args, names)
 	if err != nil {
 		return nil, err
+	}
+	if r.Index >= len(overloads) {
+		return nil, sql.Unsupported("%s of type %s", name, others[r.Index-len(overloads)].lacking)
+	}
+	for i := 0; outcomes[name] != 0 && i < len(args); i++ {
+		r.Args[i] = forComparison(args[i], r.Args[i])
 	}
 	return &Call{Func: overloads[r.Index], Args: r.Args, T: r.Result}, nil
 }

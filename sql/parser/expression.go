@@ -55,20 +55,23 @@ func (p *parser) expression()      { p.expressionIn(anyOperator) }
 func (p *parser) basicExpression() { p.expressionIn(basicOperators) }
 func (p *parser) expressionList()  { p.list(p.expression) }
 
-func (p *parser) expressionIn(dialect dialect) {
-	outer := p.enter()
+// expressionIn lowers an expression, and reports whether it is one operand with no operator.
+func (p *parser) expressionIn(dialect dialect) (bare bool) {
+	outer, start, operandTokens := p.enter(), p.index, 0
 	c := chain{dialect: dialect, base: len(p.pending)}
 	for more := true; more; more = p.operators(&c) {
 		for p.prefixOperator(dialect) {
 			checkNesting(len(p.pending))
 		}
 		c.current, p.height = operand{start: len(p.lowered)}, 0
+		before := p.index
 		p.primary()
-		c.current.height = p.height + 1
+		c.current.height, operandTokens = p.height+1, p.index-before
 	}
 	p.finishOperators(&c, 0)
 	p.height = c.current.height
 	p.leave(outer, 0)
+	return operandTokens == p.index-start
 }
 
 // prefixOperator lowers a prefix operator to a call, because in MySQL NOT may

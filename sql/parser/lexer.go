@@ -42,6 +42,8 @@ type token struct {
 
 func (t *token) pos() ast.Pos { return ast.Pos(t.start + 1) }
 
+func (t *token) isNumber() bool { return t.kind == integerToken || t.kind == numericToken }
+
 // isOperator tells operators from punctuation, which has no text.
 func (t *token) isOperator() bool {
 	return t.kind == operatorToken || t.kind == symbolToken && t.text != ""
@@ -52,6 +54,8 @@ type lexer struct {
 	source string
 	offset int
 	err    *sql.Error
+	// cut is the whole of the latest name that was too long, until the parser takes it.
+	cut string
 }
 
 const (
@@ -118,7 +122,7 @@ func (l *lexer) next() (t token) {
 		l.quotedString(&t, l.offset, false)
 	case c == '"':
 		l.quotedName(&t, l.offset)
-		t.text = truncateName(t.text)
+		t.text = l.truncateName(t.text)
 	case c == '$' && isDigit(l.at(l.offset+1)):
 		l.parameter(&t)
 	case c == '$':
@@ -215,7 +219,14 @@ func (l *lexer) wordOrPrefixedString(t *token) {
 
 func (l *lexer) word(t *token) {
 	end := l.span(l.offset, wordByte)
-	written := truncateName(l.source[l.offset:end])
+	written := l.source[l.offset:end]
+	if len(written) > sql.MaxNameBytes {
+		whole := []byte(written)
+		for i, c := range whole {
+			whole[i] = lowerASCII(c)
+		}
+		written = l.truncateName(string(whole))
+	}
 	l.offset = end
 
 	var buffer [sql.MaxNameBytes]byte
@@ -239,7 +250,7 @@ func lowerASCII(c byte) byte {
 	return c
 }
 
-func truncateName(name string) string {
+func (l *lexer) truncateName(name string) string {
 	if len(name) <= sql.MaxNameBytes {
 		return name
 	}
@@ -247,6 +258,7 @@ func truncateName(name string) string {
 	for end > 0 && !utf8.RuneStart(name[end]) {
 		end--
 	}
+	l.cut = name
 	return name[:end]
 }
 

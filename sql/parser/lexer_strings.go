@@ -199,7 +199,7 @@ func (l *lexer) unicodeQuoted(t *token) {
 	if err != nil {
 		l.invalidate(t, err)
 	} else if t.kind == quotedToken {
-		t.text = truncateName(t.text)
+		t.text = l.truncateName(t.text)
 	}
 }
 

@@ -13,6 +13,14 @@ import (
 // An error is a *sql.Error. The trees share memory with text.
 func Parse(text string) ([]ast.Statement, error) { return parse(text, (*parser).script) }
 
+// ParseWithNotices is Parse, and calls notice for each name that it cuts short.
+func ParseWithNotices(text string, notice func(*sql.Error)) ([]ast.Statement, error) {
+	return parse(text, func(p *parser) []ast.Statement {
+		p.notice = notice
+		return p.script()
+	})
+}
+
 // ParseExpr parses one expression, such as a stored default.
 func ParseExpr(text string) (ast.Expr, error) { return parseWhole(text, (*parser).parseExpr) }
 
@@ -21,7 +29,8 @@ func ParseType(text string) (*ast.TypeName, error) { return parseWhole(text, (*p
 
 // A parser holds the state of one call of Parse. Its buffers outlive the call.
 type parser struct {
-	lexer lexer
+	lexer  lexer
+	notice func(*sql.Error) // May be nil.
 
 	// The tokens of the present statement; see tokens.go.
 	tokens []token
@@ -79,7 +88,7 @@ func parseWhole[T any](text string, read func(*parser) T) (T, error) {
 
 func (p *parser) release() {
 	p.forgetStatement()
-	p.lexer = lexer{}
+	p.lexer, p.notice = lexer{}, nil
 	if !p.oversized {
 		parsers.Put(p)
 	}

@@ -255,8 +255,12 @@ func (p *parser) offsetClause(tail *queryTail) bool {
 	}
 	tail.offsetPos = p.pos()
 	p.pass("offset", ",")
-	p.carry(p.expression, func(e ast.Expr) { tail.offset = e })
-	p.acceptAny("row", "rows")
+	start, signed, bare := p.index, p.atAny("+", "-") && p.peek(1).isNumber(), false
+	p.carry(func() { bare = p.expressionIn(anyOperator) }, func(e ast.Expr) { tail.offset = e })
+	// ROWS may follow only what could be the count of FETCH FIRST.
+	if bare || signed && p.index == start+2 {
+		p.acceptAny("row", "rows")
+	}
 	return true
 }
 
@@ -290,6 +294,9 @@ func (p *parser) fetchCount() {
 	outer := p.enter()
 	if p.atAny("+", "-") {
 		sign := p.advance()
+		if !p.token().isNumber() {
+			panic(p.syntaxError())
+		}
 		p.open(prefixBuilder(sign.pos(), sign.key))
 		p.primary()
 		p.emit(")")

@@ -24,7 +24,9 @@ func (p *parser) readTokens() {
 			panic(sql.Errorf(sql.ProgramLimitExceeded, "statement has more than %d tokens", sql.MaxStatementTokens).
 				WithHint("Split it, or send the data with COPY."))
 		}
-		p.tokens = append(p.tokens, p.lexer.next())
+		if p.tokens = append(p.tokens, p.lexer.next()); p.lexer.cut != "" {
+			p.noteCutName()
+		}
 		last := &p.tokens[len(p.tokens)-1]
 		if last.kind == endToken || last.kind == invalidToken || last.key == ";" {
 			return
@@ -276,4 +278,12 @@ func (p *parser) refuseAny(features refusals) {
 	if feature, ok := features[p.token().key]; ok {
 		panic(p.unsupported(feature))
 	}
+}
+
+// noteCutName tells the caller that the latest token lost the end of its name.
+func (p *parser) noteCutName() {
+	if p.notice != nil {
+		p.notice(sql.Errorf(sql.NameTooLong, `identifier "%s" will be truncated to "%s"`, p.lexer.cut, p.tokens[len(p.tokens)-1].text))
+	}
+	p.lexer.cut = ""
 }

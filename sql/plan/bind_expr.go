@@ -111,7 +111,7 @@ func (b *binder) bindOperation(e ast.Expr, sc *scope) (expr.Expr, error) {
 		}
 	case *ast.Between:
 		if operands(e.Arg, e.Low, e.High) {
-			return b.typer.Between(args[0], args[1], args[2], e.Not, e.Symmetric)
+			return b.bindBetween(e, args)
 		}
 	case *ast.In:
 		if operands(append([]ast.Expr{e.Arg}, e.List...)...) {
@@ -163,10 +163,26 @@ func (b *binder) bindLogic(args []ast.Expr, sc *scope, word string, combine func
 			return nil, err
 		}
 		if containsSet(bound[i]) {
-			return nil, sql.Errorf(sql.DatatypeMismatch, "argument of %s must not return a set", word).At(ast.Start(arg))
+			return nil, setInLogic(word, arg)
 		}
 	}
 	return combine(bound...), nil
+}
+
+func (b *binder) bindBetween(e *ast.Between, args []expr.Expr) (expr.Expr, error) {
+	bound, err := b.typer.Between(args[0], args[1], args[2], e.Not, e.Symmetric)
+	if err != nil || !containsSet(bound) {
+		return bound, err
+	}
+	word := "AND"
+	if e.Not {
+		word = "OR"
+	}
+	return nil, setInLogic(word, e.Arg)
+}
+
+func setInLogic(word string, arg ast.Expr) error {
+	return sql.Errorf(sql.DatatypeMismatch, "argument of %s must not return a set", word).At(ast.Start(arg))
 }
 
 func (b *binder) bindIs(e *ast.Is, arg expr.Expr) (expr.Expr, error) {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/weirdb/weir/sql"
@@ -24,6 +25,14 @@ var windowFunctions = func() map[string][]expr.Signature {
 	}
 	return functions
 }()
+
+// WindowSignatures returns the overloads of the window functions, by name.
+func WindowSignatures() (all []expr.Signature) {
+	for _, name := range slices.Sorted(maps.Keys(windowFunctions)) {
+		all = append(all, windowFunctions[name]...)
+	}
+	return all
+}
 
 // A window holds the calls that share a partitioning and an order.
 type window struct {
@@ -256,6 +265,9 @@ func (b *binder) bindRangeEdge(bound *FrameBound, key aggregate.Order) (err erro
 	}
 	if bound.Offset, err = b.typer.Coerce(bound.Offset, kinds.offset.Type(), expr.Implicit); err != nil {
 		return err
+	}
+	if keyType.Is(types.Time) {
+		bound.Offset = expr.TimePart(bound.Offset)
 	}
 	if bound.Key, err = b.typer.Coerce(key.Expr, kinds.sum.Type(), expr.Explicit); err != nil {
 		return err

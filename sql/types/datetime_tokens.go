@@ -18,6 +18,7 @@ const (
 	badMonthOrDay
 	badOffset
 	badIntervalField
+	noClock
 )
 
 func (f fault) describe(k Kind, text string) error {
@@ -27,6 +28,9 @@ func (f fault) describe(k Kind, text string) error {
 	case badSyntax:
 		name := strings.TrimSuffix(k.String(), " without time zone")
 		return sql.Errorf(sql.InvalidDatetimeFormat, `invalid input syntax for type %s: "%s"`, name, text)
+	case noClock:
+		return sql.Unsupported(`reading the time "%s" in a view on a stream`, text).
+			WithHint("Such a view has no clock. Give the stream a column with DEFAULT now().")
 	case badOffset:
 		return sql.Errorf(sql.InvalidTimeZoneDisplacementValue, `time zone displacement out of range: "%s"`, text)
 	case badIntervalField:

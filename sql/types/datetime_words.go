@@ -126,6 +126,9 @@ func (p *dateTimeParser) relative(word string) fault {
 	if word == "allballs" {
 		return p.claim(clockPart | zonePart)
 	}
+	if p.format.Now == 0 {
+		return noClock
+	}
 	clock := WallClock{Zone: p.format.Zone}
 	date, micros := SplitTimestamp(clock.Local(p.format.Now))
 	switch word {

@@ -7,7 +7,8 @@ import "time"
 type Format struct {
 	// Zone is the session's time zone; nil means UTC.
 	Zone *time.Location
-	// Now is the timestamptz that the input "now" stands for.
+	// Now is the timestamptz that the input "now" stands for. With zero there is no
+	// clock, and such words are refused.
 	Now int64
 	// ExtraFloatDigits is the setting of that name. Above zero, floats print
 	// exactly. At zero and below they are rounded, and do not read back the same.

@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -172,17 +173,43 @@ func (c comparison) String() string {
 }
 
 func (r *run) compare(statements ...string) comparison {
-	return comparison{statements, r.outcome(r.weir, statements), r.outcome(r.postgres, statements)}
+	c := comparison{statements, r.outcome(r.weir, statements, false), r.outcome(r.postgres, statements, false)}
+	if !c.differs() {
+		return c
+	}
+	declared := comparison{statements, r.outcome(r.weir, statements, true), r.outcome(r.postgres, statements, true)}
+	if declared.differs() {
+		return c
+	}
+	r.counts["cases with types as declared"]++
+	return declared
 }
 
-func (r *run) outcome(conn *pgx.Conn, statements []string) (o outcome) {
+// outcome runs statements. With declared, the columns are those that a statement has before it is planned.
+func (r *run) outcome(conn *pgx.Conn, statements []string, declared bool) (o outcome) {
 	for _, statement := range statements {
 		lines, err := harness.Outcome(r.Context(), conn.PgConn(), statement, "", false)
 		if err != nil {
 			r.Fatalf("seed %d: %s: %v", r.seed, statement, err)
 		}
-		o.lines = append(o.lines, lines...)
 		o.failed = o.failed || len(lines) == 1 && strings.HasPrefix(lines[0], "ERROR ")
+		if declared && !o.failed {
+			r.declare(conn, statement, lines)
+		}
+		o.lines = append(o.lines, lines...)
 	}
 	return o
+}
+
+var modifier = regexp.MustCompile(`\([-\d,]+\)|(interval) (year|month|day|hour|minute|second)( to \w+)?`)
+
+// declare replaces the type modifiers in the heading of a result by those that Describe gives.
+func (r *run) declare(conn *pgx.Conn, statement string, lines []string) {
+	description, err := conn.PgConn().Prepare(r.Context(), "", statement, nil)
+	if err != nil {
+		r.Fatalf("seed %d: %s: %v", r.seed, statement, err)
+	}
+	for _, field := range description.Fields {
+		lines[0] = fmt.Sprint(modifier.ReplaceAllString(lines[0], "$1"), " ", field.TypeModifier)
+	}
 }

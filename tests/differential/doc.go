@@ -31,6 +31,10 @@
 //   - An aggregate reads only columns of its own query, a scalar subquery has at
 //     most one row, UPDATE .. FROM and ON CONFLICT meet a row at most once, and a
 //     key changes only to a value that no row has.
+//   - The keys of grouping sets are columns, or abs of one. PostgreSQL confuses keys
+//     that its planner folds to a constant or to another key, against the standard.
+//   - PostgreSQL's planner may give a column a type modifier, by folding a CASE to one
+//     arm. Where modifiers alone differ, those that Describe gives are compared.
 //   - Nothing reads the clock or is random.
 //
 // These follow from differences that docs/sql.md and docs/functions.md state:

@@ -163,8 +163,11 @@ func (g *generator) operand(k kind, s scope, depth int) expression {
 		k = pick(g, families["ANY"])
 	case g.percent(10):
 		for _, name := range relatives {
-			if slices.Contains(families[name], k) {
+			if at := slices.Index(families[name], k); at >= 0 {
 				k = pick(g, families[name])
+				if name != "STRING" && g.percent(80) {
+					k = pick(g, families[name][:at+1]) // These have an implicit cast to it.
+				}
 			}
 		}
 	}

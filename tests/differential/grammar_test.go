@@ -16,7 +16,7 @@ type kind = string
 var testdata embed.FS
 
 const (
-	numbers = "int2 int4 int8 float4 float8 numeric"
+	numbers = "int2 int4 int8 numeric float4 float8"
 	moments = "date timestamp timestamptz"
 	scalars = numbers + " " + moments + " bool text varchar char bytea uuid time interval"
 	sorted  = scalars + " jsonb int4[] text[] numeric[] date[]"

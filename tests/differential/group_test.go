@@ -44,7 +44,17 @@ func (g *generator) wanted(kinds []kind) []kind {
 // group returns the scope after grouping, what tells its rows apart, and the GROUP BY and HAVING clauses.
 func (g *generator) group(s scope, kinds []kind) (grouped scope, identity []expression, clauses string) {
 	grouped.outer = s.outer
-	keys := repeat(g.IntN(4), func() expression { return g.varying(s) })
+	sets := g.percent(35)
+	keys := repeat(g.IntN(4), func() expression {
+		if !sets {
+			return g.varying(s)
+		}
+		key := pick(g, shown(s.columns))
+		if key.kind == "int4" && g.percent(30) {
+			key = atom("abs("+key.text+")", key.kind)
+		}
+		return key
+	})
 	for _, key := range keys {
 		if slices.Contains(s.columns, key) {
 			grouped.columns = append(grouped.columns, key)
@@ -59,7 +69,7 @@ func (g *generator) group(s scope, kinds []kind) (grouped scope, identity []expr
 	switch {
 	case len(keys) == 0:
 		clauses = " GROUP BY ()"
-	case g.percent(65):
+	case !sets:
 		clauses = " GROUP BY " + joined(keys)
 	default:
 		clauses = " GROUP BY " + g.maybe("DISTINCT ") + g.groupingSets(keys)
@@ -97,7 +107,7 @@ func (g *generator) windows(s scope, identity []expression, kinds []kind) (funct
 				over = " OVER " + g.oneOf(total, "("+total+g.frame(g.oneOf("ROWS", "ROWS", "GROUPS"), words["digit"])+")")
 			}
 			if f.heading == "any order" {
-				over = g.filterClause(s) + over
+				over = g.filterClause(scope{columns: s.columns, flat: true}) + over
 			}
 			return map[string]string{"over": over, "distinct": ""}
 		}, "any order", "peers alike", "total order"))

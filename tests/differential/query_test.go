@@ -88,8 +88,8 @@ func (g *generator) with(kinds []kind, s scope, top bool) string {
 	var head, body string
 	if g.reads--; g.percent(25) {
 		own, head = []kind{"int4", "int4"}, "RECURSIVE "
-		body = fmt.Sprintf("SELECT 0, a FROM t3 WHERE id < %d UNION %sSELECT c1 + 1, %s FROM %s %sJOIN t%d x ON x.id = c2 WHERE c1 < %d",
-			g.IntN(4), g.oneOf("", "ALL "), g.oneOf("x.a", "c2 + 1", "x.a + c1"), t.name, g.maybe("LEFT "), g.IntN(5), g.IntN(4))
+		body = fmt.Sprintf("SELECT 0, a FROM t3 WHERE id < %d UNION %sSELECT w.c1 + 1, %s FROM %s w %sJOIN t%d x ON x.id = w.c2 WHERE w.c1 < %d",
+			g.IntN(4), g.oneOf("", "ALL "), g.oneOf("x.a", "w.c2 + 1", "x.a + w.c1"), t.name, g.maybe("LEFT "), g.IntN(5), g.IntN(4))
 	} else {
 		body = g.query(own, s, false)
 	}

@@ -102,7 +102,7 @@ func (s *Session) parse(r request) ([]ast.Statement, error) {
 	if invalid != nil {
 		return nil, invalid
 	}
-	trees, err := parser.Parse(text)
+	trees, err := parser.ParseWithNotices(text, func(notice *sql.Error) { s.notice("NOTICE", notice) })
 	if err != nil {
 		return nil, auth.RedactError(err, text)
 	}
