@@ -93,7 +93,9 @@ func (r *run) runCase() {
 		topic, c = "changes", r.compare("BEGIN", g.change(t), check, "ROLLBACK")
 	}
 	r.counts[topic]++
-	if c.differs() {
+	if slices.Contains(c.postgres.lines, "ERROR XX000") && !c.weir.failed {
+		r.counts["internal errors of PostgreSQL"]++
+	} else if c.differs() {
 		r.differences++
 		r.Errorf("seed %d (%s):\n%s", r.seed, r.setup[0], c)
 	} else if c.postgres.failed {

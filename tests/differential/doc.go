@@ -35,6 +35,7 @@
 //     that its planner folds to a constant or to another key, against the standard.
 //   - PostgreSQL's planner may give a column a type modifier, by folding a CASE to one
 //     arm. Where modifiers alone differ, those that Describe gives are compared.
+//   - A case on which PostgreSQL itself has an internal error (XX000) is only counted.
 //   - Nothing reads the clock or is random.
 //
 // These follow from differences that docs/sql.md and docs/functions.md state:

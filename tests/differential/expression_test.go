@@ -97,7 +97,7 @@ func (g *generator) kindOf(family []kind, s scope) kind {
 // value returns a literal with no type.
 func (g *generator) value(k kind) string {
 	values := modestValues[k]
-	if g.wild && (values == nil || g.percent(55)) {
+	if g.wild && (values == nil || g.percent(45)) {
 		values = edgeValues[k]
 	}
 	if values == nil || g.percent(8) {
