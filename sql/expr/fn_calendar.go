@@ -11,11 +11,11 @@ func init() {
 	f := datetimes
 	f.Define("date_trunc(text, timestamp) timestamp", truncate)
 	f.Define("date_trunc(text, timestamptz) timestamptz", truncate).Zoned()
-	f.Define("date_trunc(text, timestamptz, text) timestamptz", truncate)
+	f.Define("date_trunc(text, timestamptz, text) timestamptz", truncate).Zoned()
 	f.Define("date_trunc(text, interval) interval", PerRow(truncateSpan))
 	f.defineEach("timestamp timestamptz", "date_bin(interval, $, $) $", bin)
 	f.defineEach("timestamp timestamptz", "time_bucket(interval, $) $", Try2(calendar.Bucket))
-	f.Define("time_bucket(interval, timestamptz, text) timestamptz", PerRow(bucketInZone))
+	f.Define("time_bucket(interval, timestamptz, text) timestamptz", PerRow(bucketInZone)).Zoned()
 	f.Define("time_bucket(interval, date) date", Try2(bucketDate))
 	f.defineEach("date time timestamp interval", "extract(text, $) numeric", extract(calendar.Amount.Decimal))
 	f.defineEach("time timestamp interval", "date_part(text, $) float8", extract(calendar.Amount.Float))
@@ -39,7 +39,10 @@ func (r *Row) zone(k int) (*time.Location, error) {
 	if !r.Has(k) {
 		return r.Env.Format.Zone, nil
 	}
-	return r.zones.get(r.Text(k), types.LoadZoneOrAbbreviation)
+	if r.zonesOf != r.Env.Format.Zone {
+		r.zones, r.zonesOf = memo[*time.Location]{}, r.Env.Format.Zone
+	}
+	return r.zones.get(r.Text(k), func(name string) (*time.Location, error) { return types.LoadZoneOrAbbreviation(name, r.zonesOf) })
 }
 
 // clock returns a clock for a zone, which remembers its period from row to row.

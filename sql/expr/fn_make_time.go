@@ -15,7 +15,7 @@ func init() {
 	f.Define("make_time("+time+") time", Try3(makeTime))
 	f.Define("make_timestamp("+date+", "+time+") timestamp", PerRow(makeTimestamp))
 	f.Define("make_timestamptz("+date+", "+time+") timestamptz", PerRow(makeTimestamp)).Zoned()
-	f.Define("make_timestamptz("+date+", "+time+", timezone text) timestamptz", PerRow(makeTimestamp))
+	f.Define("make_timestamptz("+date+", "+time+", timezone text) timestamptz", PerRow(makeTimestamp)).Zoned()
 	f.Define("make_interval(years int4=0, months int4=0, weeks int4=0, days int4=0, hours int4=0, mins int4=0, secs float8=0) interval", PerRow(makeInterval))
 	f.Define("to_timestamp(float8) timestamptz", Try1(fromEpoch))
 }

@@ -23,13 +23,7 @@ func init() {
 	f.defineEach("text bytea", "like_escape($, $) $", Try2(pattern.Reescape))
 	f.Define(`similar_to_escape(text, text=\) text`, Try2(pattern.FromSimilar))
 	f.Define("substring(text, text) text", PerRow(substringMatching))
-	f.defineAs("substring(text, text, text) text", func(t *Typer, args []Expr) (Expr, error) {
-		regular, err := t.Call("similar_to_escape", args[1:])
-		if err != nil {
-			return nil, err
-		}
-		return t.Call("substring", []Expr{args[0], regular})
-	})
+	f.Define("substring(text, text, text) text", PerRow(substringSimilar))
 	const searched = "(string text, pattern text, "
 	f.Define("regexp_like"+searched+"flags text=) bool", PerRow(regexpLike))
 	f.Define("regexp_match"+searched+"flags text=) text[]", packed(regexpMatch))
@@ -63,9 +57,11 @@ type search struct {
 }
 
 // searchOf compiles argument 1 of r, unless it and flags are as in the last row.
-func searchOf(r *Row, flags string) (search, error) {
+func searchOf(r *Row, flags string) (search, error) { return searchFor(r, r.Text(1), flags) }
+
+func searchFor(r *Row, source, flags string) (search, error) {
 	byPattern, _ := recall(r, flags, func(string) (*memo[search], error) { return new(memo[search]), nil })
-	return byPattern.get(r.Text(1), func(source string) (s search, err error) {
+	return byPattern.get(source, func(source string) (s search, err error) {
 		options, err := pattern.ParseFlags(flags)
 		if s.global = options.Global; err == nil {
 			s.Regexp, err = pattern.Compile(source, options)
@@ -115,8 +111,19 @@ func group(text string, match []int, n int) (string, error) {
 	return text[match[2*n]:match[2*n+1]], nil
 }
 
-func substringMatching(r *Row) (string, error) {
-	s, err := searchOf(r, "")
+func substringMatching(r *Row) (string, error) { return firstGroup(r, r.Text(1)) }
+
+func substringSimilar(r *Row) (string, error) {
+	source, err := pattern.FromSimilar(r.Text(1), r.Text(2))
+	if err != nil {
+		return "", err
+	}
+	return firstGroup(r, source)
+}
+
+// firstGroup returns the first group of a match in the first argument, or the whole match if it has none.
+func firstGroup(r *Row, source string) (string, error) {
+	s, err := searchFor(r, source, "")
 	if err != nil {
 		return "", err
 	}

@@ -23,7 +23,7 @@ func init() {
 	series.DefineSet("generate_series(numeric, numeric, numeric=1) setof numeric", numericSeries)
 	series.DefineSet("generate_series(timestamp, timestamp, interval) setof timestamp", timeSeries)
 	series.DefineSet("generate_series(timestamptz, timestamptz, interval) setof timestamptz", timeSeries).Zoned()
-	series.DefineSet("generate_series(timestamptz, timestamptz, interval, text) setof timestamptz", timeSeries)
+	series.DefineSet("generate_series(timestamptz, timestamptz, interval, text) setof timestamptz", timeSeries).Zoned()
 }
 
 func integerSeries(next, last, step int64) Filler {

@@ -25,8 +25,8 @@ func init() {
 	f.Define("isfinite(date) bool", Fn1(func(date int64) int64 { return types.BoolInt(!types.IsInfiniteDate(date)) }))
 	f.defineEach("timestamp timestamptz", "isfinite($) bool", Fn1(func(t int64) int64 { return types.BoolInt(!types.IsInfinite(t)) }))
 	f.Define("isfinite(interval) bool", Fn1(func(s types.Span) int64 { return types.BoolInt(!s.IsInf()) }))
-	f.defineEach("text interval", "timezone($, timestamptz) timestamp", atTimeZone((*types.WallClock).Local))
-	f.defineEach("text interval", "timezone($, timestamp) timestamptz", atTimeZone((*types.WallClock).UTC))
+	f.defineEach("text interval", "timezone($, timestamptz) timestamp", atTimeZone((*types.WallClock).Local), (*Function).Zoned)
+	f.defineEach("text interval", "timezone($, timestamp) timestamptz", atTimeZone((*types.WallClock).UTC), (*Function).Zoned)
 	f.defineAs("timezone(timestamptz) timestamp", castTo(types.Timestamp)).Zoned()
 	f.defineAs("timezone(timestamp) timestamptz", castTo(types.Timestamptz)).Zoned()
 	for _, kind := range []string{"time", "timestamp", "timestamptz"} {
@@ -166,7 +166,7 @@ func defineTimeArithmetic() {
 				return 0, err
 			}
 			return shiftTimestamp(r.Int(0), r.Span(1), sign, zone)
-		}))
+		})).Zoned()
 	}
 }
 

@@ -37,6 +37,9 @@ func (t *Typer) IsTruth(e Expr, truth string, negated bool) (Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if Contains(e, IsSet) {
+		return nil, sql.Errorf(sql.DatatypeMismatch, "argument of %s must not return a set", construct)
+	}
 	if truth == "UNKNOWN" {
 		return IsNull(e, negated), nil
 	}

@@ -19,6 +19,7 @@ type Row struct {
 	arena     strings.Builder
 	arrays    []unpacker
 	zones     memo[*time.Location]
+	zonesOf   *time.Location // The session's zone when those were read.
 	wallClock types.WallClock
 	// built counts the bytes of the results made for this batch.
 	built int64

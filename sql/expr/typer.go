@@ -119,6 +119,9 @@ func (t *Typer) Operator(name string, left, right Expr) (Expr, error) {
 	if left == nil {
 		args = args[1:]
 	} else if IsRow(left) && IsRow(right) {
+		if Contains(left, IsSet) || Contains(right, IsSet) {
+			return nil, sql.Errorf(sql.DatatypeMismatch, "row comparison operator must not return a set")
+		}
 		return t.compareRows(name, left.Children(), right.Children())
 	}
 	return t.Call(name, args)

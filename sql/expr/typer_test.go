@@ -114,7 +114,7 @@ func TestVolatility(t *testing.T) {
 	}{
 		{"date_trunc", []Expr{literal("day"), column(0, "timestamp")}, Immutable},
 		{"date_trunc", []Expr{literal("day"), column(0, "timestamptz")}, Zoned},
-		{"date_trunc", []Expr{literal("day"), column(0, "timestamptz"), literal("UTC")}, Immutable},
+		{"date_trunc", []Expr{literal("day"), column(0, "timestamptz"), literal("UTC")}, Zoned},
 		{"<", []Expr{column(0, "date"), column(1, "timestamptz")}, Zoned},
 		{"concat", []Expr{column(0, "int4")}, Immutable},
 		{"concat", []Expr{column(0, "timestamptz")}, Zoned},

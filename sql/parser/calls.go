@@ -194,7 +194,8 @@ func (p *parser) moreArguments() {
 }
 
 func (p *parser) overlayCall() {
-	if p.openSpecial(); p.passIf(")", ")") {
+	node := p.openSpecial()
+	if p.passIf(")", ")") {
 		return
 	}
 	if p.expression(); p.passIf("placing", ",") {
@@ -204,6 +205,7 @@ func (p *parser) overlayCall() {
 			p.expression()
 		}
 	} else {
+		node.Schema = ""
 		p.moreArguments()
 	}
 	p.pass(")", ")")
@@ -211,7 +213,7 @@ func (p *parser) overlayCall() {
 
 func (p *parser) substringCall() {
 	lengthFirst := false
-	p.openReordered(func(node *ast.Call) {
+	node := p.openReordered(func(node *ast.Call) {
 		switch args := node.Args; {
 		case lengthFirst && len(args) == 3:
 			args[1], args[2] = args[2], args[1]
@@ -234,6 +236,7 @@ func (p *parser) substringCall() {
 		}
 		p.height++
 	} else {
+		node.Schema = ""
 		p.moreArguments()
 	}
 	p.pass(")", ")")

@@ -120,12 +120,14 @@ func (p *parser) namedOperand() {
 
 // indirection lowers any [index], [low:high] and .field to suffixes.
 func (p *parser) indirection() {
-	for p.atAny("[", ".") {
-		if t := p.advance(); t.key == "[" {
-			p.subscript(t.pos())
+	for chained := false; p.atAny("[", "."); {
+		t := p.advance()
+		if t.key == "[" {
+			p.subscript(t.pos(), chained)
 		} else {
 			p.field(t.pos())
 		}
+		chained = t.key == "["
 		p.height++
 		checkNesting(p.height)
 	}
@@ -142,13 +144,13 @@ func (p *parser) field(pos ast.Pos) {
 	})
 }
 
-func (p *parser) subscript(pos ast.Pos) {
+func (p *parser) subscript(pos ast.Pos, chained bool) {
 	isSlice := false
 	p.emitSuffix(suffixCarrier, func(left ast.Expr, args []ast.Expr) ast.Expr {
 		if isSlice {
-			return &ast.Slice{Pos: pos, Arg: left, Low: args[0], High: args[1]}
+			return &ast.Slice{Pos: pos, Arg: left, Low: args[0], High: args[1], Chained: chained}
 		}
-		return &ast.Subscript{Pos: pos, Arg: left, Index: args[0]}
+		return &ast.Subscript{Pos: pos, Arg: left, Index: args[0], Chained: chained}
 	})
 	p.emit("(")
 	p.expressionUnless(":")

@@ -312,7 +312,7 @@ func (p *parser) castOperator(rule *operatorRule, _ dialect) continuation {
 	})
 }
 
-// systemCall returns the call that special syntax stands for.
+// systemCall returns the call that special syntax stands for. Errors name it with its schema.
 func systemCall(pos ast.Pos, name string, args ...ast.Expr) *ast.Call {
-	return &ast.Call{Pos: pos, Name: name, Args: args}
+	return &ast.Call{Pos: pos, Schema: "pg_catalog", Name: name, Args: args}
 }

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/aggregate"
@@ -58,7 +59,7 @@ func (b *binder) bindFunction(call *ast.Call, args []expr.Expr, sc *scope) (expr
 	}
 	bound, err := b.typer.Call(call.Name, args, names...)
 	if err != nil {
-		return nil, locateMismatch(err, args, call.Args)
+		return nil, locateMismatch(qualified(err, call), args, call.Args)
 	}
 	if expr.IsSet(bound) {
 		b.lastSet = call.Position()
@@ -75,6 +76,17 @@ func (b *binder) bindFunction(call *ast.Call, args []expr.Expr, sc *scope) (expr
 		return nil, sql.Errorf(sql.FeatureNotSupported, "set-returning functions are not allowed in %s", sc.clause)
 	}
 	return bound, nil
+}
+
+// qualified makes an error about the overloads of a call name the schema that the call has.
+func qualified(err error, call *ast.Call) error {
+	failure := *sql.AsError(err)
+	rest, found := strings.CutPrefix(failure.Message, "function "+call.Name+"(")
+	if !found || call.Schema == "" {
+		return err
+	}
+	failure.Message = "function " + call.Schema + "." + call.Name + "(" + rest
+	return &failure
 }
 
 // nestedSet refuses the latest set-returning function, for what it stands in.

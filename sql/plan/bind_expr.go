@@ -128,10 +128,16 @@ func (b *binder) bindOperation(e ast.Expr, sc *scope) (expr.Expr, error) {
 		}
 	case *ast.Subscript:
 		if operands(e.Arg, e.Index) {
+			if e.Chained && !args[0].Type().Is(types.JSONB) {
+				return nil, secondDimension()
+			}
 			return b.typer.Subscript(args[0], args[1])
 		}
 	case *ast.Slice:
 		if operands(e.Arg, e.Low, e.High) {
+			if e.Chained && !args[0].Type().Is(types.JSONB) {
+				return nil, secondDimension()
+			}
 			return b.typer.Slice(args[0], args[1], args[2])
 		}
 	case *ast.Collate:
@@ -143,6 +149,8 @@ func (b *binder) bindOperation(e ast.Expr, sc *scope) (expr.Expr, error) {
 	}
 	return nil, err
 }
+
+func secondDimension() error { return sql.Unsupported("a subscript of a second dimension") }
 
 func bindLiteral(literal *ast.Literal) (expr.Expr, error) {
 	switch literal.Kind {

@@ -53,6 +53,11 @@ func isKeyword(word string) bool {
 
 // word reads a name, or a keyword.
 func (p *dateTimeParser) word(word string) fault {
+	if zone := LocalAbbreviation(p.format.Zone, word); zone != nil {
+		_, seconds := time.Time{}.In(zone).Zone()
+		p.offset, p.abbreviation = int64(seconds), word
+		return p.claim(zonePart)
+	}
 	if minutes, ok := abbreviations[word]; ok {
 		p.offset, p.abbreviation = 60*int64(minutes), word
 		return p.claim(zonePart)

@@ -24,8 +24,11 @@ func LoadZone(name string) (*time.Location, error) {
 }
 
 // LoadZoneOrAbbreviation is LoadZone for AT TIME ZONE and its like, where an
-// abbreviation such as PST comes first.
-func LoadZoneOrAbbreviation(name string) (*time.Location, error) {
+// abbreviation such as PST comes first, as the session's zone means it if it does.
+func LoadZoneOrAbbreviation(name string, session *time.Location) (*time.Location, error) {
+	if zone := LocalAbbreviation(session, name); zone != nil {
+		return zone, nil
+	}
 	if minutes, ok := abbreviations[strings.ToLower(name)]; ok {
 		return time.FixedZone(strings.ToUpper(name), minutes*60), nil
 	}

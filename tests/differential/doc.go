@@ -43,6 +43,7 @@
 //   - Logarithms, powers and trigonometry of floats are compared as real, since
 //     their last digit varies with the C library.
 //   - Counts that decide the size of a value, as in repeat, are small.
-//   - A FULL JOIN has an equality, without which PostgreSQL refuses it.
+//   - A FULL JOIN has an equality that PostgreSQL can hash or merge, or it refuses it.
+//   - to_char with V is not given an integer that it would overflow.
 //   - What weir refuses by name, such as an array of two dimensions, is not generated.
 package differential

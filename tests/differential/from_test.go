@@ -138,26 +138,28 @@ func (g *generator) join(left source, s scope) source {
 		return both
 	}
 	both := scope{columns: slices.Concat(left.columns, right.columns), outer: s.outer, flat: how == " FULL JOIN "}
-	condition, found := g.equality(left.columns, right.columns)
+	condition, hashable := g.equality(left.columns, right.columns)
+	found := condition != ""
 	switch {
 	case !found && how == " FULL JOIN ":
 		condition = "true"
 	case !found || how != " FULL JOIN " && g.percent(20):
 		condition = g.condition(both)
-	case g.percent(40):
+	case g.percent(40) && (how != " FULL JOIN " || hashable):
 		condition += " AND (" + g.condition(both) + ")"
 	}
 	return combine(left, how, right, " ON "+condition)
 }
 
 // equality compares a column of each side, if it finds two that go together.
-func (g *generator) equality(left, right []expression) (string, bool) {
+// PostgreSQL can surely hash the comparison if they are of one kind.
+func (g *generator) equality(left, right []expression) (text string, hashable bool) {
 	for range 20 {
 		a, b := pick(g, left), pick(g, right)
 		if a.kind == b.kind || slices.ContainsFunc(relatives, func(name string) bool {
 			return slices.Contains(families[name], a.kind) && slices.Contains(families[name], b.kind)
 		}) {
-			return a.text + " = " + b.text, true
+			return a.text + " = " + b.text, a.kind == b.kind
 		}
 	}
 	return "", false
@@ -169,12 +171,12 @@ func (g *generator) condition(s scope) string {
 		return g.expression("bool", s, 1+g.IntN(2)).text
 	}
 	column := pick(g, s.columns)
-	text, found := "", false
+	text := ""
 	if len(s.outer) > 0 && g.percent(70) {
-		text, found = g.equality(s.columns, s.outer)
+		text, _ = g.equality(s.columns, s.outer)
 	}
 	switch {
-	case found:
+	case text != "":
 	case g.reads > 0 && !s.flat && g.percent(35):
 		text = g.subquery("bool", s).text
 	case g.percent(20):

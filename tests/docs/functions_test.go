@@ -39,8 +39,9 @@ comparisons work too. Any aggregate but an ordered-set one also serves as a wind
 | Regular expressions | They match in linear time. Back references, lookahead, lookbehind and the flags ~b~ and ~e~ fail with 0A000, as do ~\m~ and ~\M~ unless next to a word character. Where groups can divide one match in several ways, earlier alternatives win rather than longer ones. |
 | Arrays | They have one dimension and count from 1, even when cast from an ~int2vector~ or ~oidvector~. |
 | Floats | Logarithms, powers and trigonometric functions can differ in the last digit, as they do between C libraries. |
+| ~to_char~ with ~V~ | An integer that ~V~ shifts out of its type's range prints as ~#~ signs. PostgreSQL wraps it around, or fails. |
 | Size | A value has at most 256 MiB, and an array that a function builds at most 16,777,216 elements. What one function builds for a batch of 2,048 rows has at most 1 GiB. Past that: 54000. |
-| Not supported | JSON paths, text search, ranges, XML, Unicode normalisation and encodings other than UTF-8. |
+| Not supported | JSON paths, text search, ranges, XML, Unicode normalisation and encodings other than UTF-8. The functions of PostgreSQL that are not listed here fail with 0A000; the internal ones, such as ~int4pl~, with 42883. |
 
 ## time_bucket
 

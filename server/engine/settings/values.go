@@ -139,8 +139,16 @@ func (v *Values) withCustom(name, value string) (*Values, error) {
 	return &changed, nil
 }
 
+// lacking matches the settings of PostgreSQL that a session may change and weir lacks.
+var lacking = regexp.MustCompile(`(?i)^(enable_|jit|geqo|(max_|min_)?parallel_|tcp_|debug_|temp_)|_(cost|mem|collapse_limit)$|` +
+	`^(constraint_exclusion|cursor_tuple_fraction|default_statistics_target|effective_cache_size|hash_mem_multiplier|` +
+	`plan_cache_mode|quote_all_identifiers|synchronize_seqscans|timezone_abbreviations|transform_null_equals)$`)
+
 // Unrecognized is the error for a name that is no setting.
 func Unrecognized(name string) error {
+	if !strings.Contains(name, ".") && lacking.MatchString(name) {
+		return sql.Unsupported("the setting %s", name)
+	}
 	return sql.Errorf(sql.UndefinedObject, "unrecognized configuration parameter %q", name)
 }
 

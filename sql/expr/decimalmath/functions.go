@@ -204,7 +204,19 @@ func generalPower(x, y types.Decimal) (types.Decimal, error) {
 	case rough <= -maxExponent:
 		return zero.Round(maxScale), nil
 	}
-	weight := int(rough * math.Log10E)
+	weight, err := powerWeight(x, y)
+	if err != nil {
+		return x, err
+	}
 	scale := scaleFor(weight, x, y)
 	return toDecimal(exp(exponent(weight+scale)), scale)
+}
+
+// powerWeight estimates the decimal exponent of x^y. It rounds as coarsely as
+// PostgreSQL does, since near a power of ten that decides the result's scale.
+func powerWeight(x, y types.Decimal) (int, error) {
+	const digits, log10E = 8, 0.434294481903252
+	scale := max(digits-logWeight(x), 0)
+	logarithm, err := toDecimal(ln(toFloat(x, bitsFor(scale+digits))), scale)
+	return int(logarithm.Mul(y).Round(scale).Float64() * log10E), err
 }

@@ -2,6 +2,7 @@ package template
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/expr/calendar"
@@ -10,7 +11,7 @@ import (
 
 // ReadDate reads text as to_date does.
 func (t Time) ReadDate(text string) (int64, error) {
-	_, date, _, err := t.assemble(text)
+	_, date, _, err := t.assemble(text, nil)
 	if err == nil && (date < types.MinDate || date > types.MaxDate) {
 		err = sql.Errorf(sql.DatetimeFieldOverflow, "date out of range: \"%s\"", text)
 	}
@@ -19,7 +20,7 @@ func (t Time) ReadDate(text string) (int64, error) {
 
 // ReadTimestamp reads text as to_timestamp does, on clock unless it gives a zone.
 func (t Time) ReadTimestamp(text string, clock *types.WallClock) (int64, error) {
-	r, date, micros, err := t.assemble(text)
+	r, date, micros, err := t.assemble(text, clock.Zone)
 	if err != nil {
 		return 0, err
 	}
@@ -39,8 +40,8 @@ func (t Time) ReadTimestamp(text string, clock *types.WallClock) (int64, error) 
 	return clock.Join(date, micros)
 }
 
-func (t Time) assemble(text string) (r *timeReader, date, micros int64, err error) {
-	if r, err = t.read(text); err == nil {
+func (t Time) assemble(text string, session *time.Location) (r *timeReader, date, micros int64, err error) {
+	if r, err = t.read(text, session); err == nil {
 		micros, err = r.timeOfDay()
 	}
 	if err == nil {

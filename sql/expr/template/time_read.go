@@ -70,15 +70,15 @@ type timeReader struct {
 	iso, gregorian, halfDays bool
 	yearWidth, precision     int
 	zoneSign                 int64
-	zone                     *time.Location
+	zone, session            *time.Location
 }
 
 func badText(format string, args ...any) *sql.Error {
 	return sql.Errorf(sql.InvalidDatetimeFormat, format, args...)
 }
 
-func (t Time) read(text string) (*timeReader, error) {
-	r := &timeReader{text: text, rest: text}
+func (t Time) read(text string, session *time.Location) (*timeReader, error) {
+	r := &timeReader{text: text, rest: text, session: session}
 	for i := 0; i < len(t) && r.rest != ""; i++ {
 		n := t[i]
 		if n.keyword != "FX" && (n.keyword != "" || i == 0) {
@@ -256,7 +256,7 @@ func yearNear2020(year int64) int64 {
 
 func (r *timeReader) readZone(n node, abutted bool) (err error) {
 	if name := r.rest[:len(r.rest)-len(strings.TrimLeftFunc(r.rest, unicode.IsLetter))]; n.keyword == "TZ" && name != "" {
-		if r.zone, err = types.LoadZoneOrAbbreviation(name); err != nil {
+		if r.zone, err = types.LoadZoneOrAbbreviation(name, r.session); err != nil {
 			return badText("invalid value \"%s\" for \"%s\"", r.rest, n.text).WithDetail("Time zone abbreviation is not recognized.")
 		}
 		r.rest = r.rest[len(name):]

@@ -221,12 +221,16 @@ type Row struct {
 type Subscript struct {
 	Pos
 	Arg, Index Expr
+	// Chained means that it follows another with no parentheses between, as a second dimension does.
+	Chained bool
 }
 
 // Slice is `Arg[Low:High]`. Either bound may be nil.
 type Slice struct {
 	Pos
 	Arg, Low, High Expr
+	// Chained means that it follows another with no parentheses between, as a second dimension does.
+	Chained bool
 }
 
 // Field is `(Arg).Name`, or with Star `(Arg).*`.
