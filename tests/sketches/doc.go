@@ -1,0 +1,3 @@
+// Package sketches checks the approximate aggregates against exact answers on
+// three million real flights. Its tests need the peers tag.
+package sketches
