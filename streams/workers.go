@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// maxWorkers is more than one connection can feed. Each holds its own copy of the groups.
+	// maxWorkers is more than one connection can feed.
 	maxWorkers = 8
 	// jobsPerWorker lets the others go on while one worker is off the processor.
 	jobsPerWorker = 8
@@ -60,12 +60,17 @@ func startWorkers(source copySource, writer *Writer) *workerPool {
 	for i := range p.jobs {
 		p.jobs[i] = job{done: make(chan struct{}, 1), deltas: make([]*views.Delta, len(writer.deltas))}
 	}
-	queue := p.queue
-	for range count {
+	queue, parts := p.queue, make([][]*views.Delta, len(writer.deltas))
+	for i, delta := range writer.deltas {
+		if !delta.View.Layout.NeedsOrder() {
+			parts[i] = delta.Split(count)
+		}
+	}
+	for number := range count {
 		w := &worker{reader: source.newReader(), state: source.state, deltas: make([]*views.Delta, len(writer.deltas))}
-		for i, view := range writer.stream.Views {
-			if !view.Layout.NeedsOrder() {
-				w.deltas[i] = view.NewDelta()
+		for i := range parts {
+			if parts[i] != nil {
+				w.deltas[i] = parts[i][number]
 			}
 		}
 		p.workers = append(p.workers, w)

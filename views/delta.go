@@ -13,6 +13,9 @@ import (
 // maxPooledBytes keeps one bulk load from holding its memory for later small commits.
 const maxPooledBytes = 8 << 20
 
+// privateGroups is how many groups one of several goroutines keeps for itself. More do not fit its cache.
+const privateGroups = 1 << 16
+
 // A Layer is states that merge into a view's groups or, if Replaces is set, take their place.
 type Layer struct {
 	Groups   *aggregate.Table
@@ -43,7 +46,9 @@ type folding struct {
 	folder *aggregate.Folder
 	// removed has the rows that leave, until they are negated.
 	removed *aggregate.Table
-	fold    sink
+	// overflow, if set, takes the rows once the delta has many groups.
+	overflow *aggregate.SharedTable
+	fold     sink
 }
 
 // NewDelta returns an empty delta, which the caller releases.
@@ -59,9 +64,23 @@ func (v *View) NewDelta() *Delta {
 		if removed {
 			return f.folder.Fold(f.removed, rows)
 		}
+		if f.overflow != nil && d.Groups.Len() > privateGroups {
+			return f.folder.FoldShared(f.overflow, rows)
+		}
 		return f.folder.Fold(d.Groups, rows)
 	}
 	return d
+}
+
+// Split returns n deltas that goroutines can fill side by side, in any order.
+// d must then absorb them, and be left alone until it does.
+func (d *Delta) Split(n int) []*Delta {
+	parts, shared := make([]*Delta, n), d.Groups.Share()
+	for i := range parts {
+		parts[i] = d.View.NewDelta()
+		parts[i].folding.overflow = shared
+	}
+	return parts
 }
 
 // Release recycles the delta.
@@ -74,7 +93,7 @@ func (d *Delta) Release() {
 	}
 	d.Groups.Reset()
 	d.folding.removed.Reset()
-	d.Replaces, d.Unmatched = false, 0
+	d.Replaces, d.Unmatched, d.folding.overflow = false, 0, nil
 	d.View.deltas.Put(d)
 }
 

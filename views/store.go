@@ -68,7 +68,15 @@ func (s *Store) Thaw() {
 }
 
 // Apply merges a durable delta. It fails only if the disk cannot be read.
-func (s *Store) Apply(delta *Delta) error { return s.apply(delta.Layer, 0) }
+func (s *Store) Apply(delta *Delta) error {
+	if s.cache.Len() > 0 || !s.complete || s.mayBeEmpty || delta.Replaces || delta.frozen || s.view.follows() {
+		return s.apply(delta.Layer, 0)
+	}
+	// The first load of a view is often its largest, and has nothing to merge with.
+	s.cache, delta.Groups, s.version = delta.Groups, s.view.Layout.NewTable(), nil
+	s.count.Store(int64(s.cache.Len()))
+	return s.cache.EachBatch(func(groups []int32) error { s.dirty.add(groups); return nil })
+}
 
 // apply merges a layer. In recovery it skips the groups that already hold its commit.
 func (s *Store) apply(layer Layer, commit uint64) error {

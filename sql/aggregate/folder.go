@@ -14,6 +14,8 @@ type Folder struct {
 	feeders   []feeder
 	groups    []int32
 	all       cells
+	// unknown has the keys that a shared table lacked.
+	unknown *types.Batch
 }
 
 // NewFolder returns a folder that evaluates keys and arguments in env.

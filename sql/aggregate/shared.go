@@ -1,0 +1,56 @@
+package aggregate
+
+import (
+	"sync"
+
+	"github.com/weirdb/weir/sql/expr"
+	"github.com/weirdb/weir/sql/types"
+)
+
+// A SharedTable lets several goroutines fold into one table. Once groups outgrow
+// the processor's cache, that beats a table for each: it takes the memory of
+// one, nothing is left to merge, and the cache misses still happen side by side.
+type SharedTable struct {
+	mu    sync.Mutex
+	table *Table
+}
+
+// Share returns the means to fold into t from several goroutines. Nothing else may use t meanwhile.
+func (t *Table) Share() *SharedTable { return &SharedTable{table: t} }
+
+// keys returns the index as it is now. Its keys can be found without the lock, since they never change.
+func (s *SharedTable) keys() Index {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.table.slots.shared, s.table.long.slots.shared = true, true
+	return s.table.Index
+}
+
+// FoldShared is Fold for a shared table. It holds the lock only to add new keys and to update states.
+func (f *Folder) FoldShared(s *SharedTable, batch *types.Batch) error {
+	if err := expr.EvalAll(f.keys, batch, f.keyValues); err != nil {
+		return err
+	}
+	known, p := s.keys(), getProbe()
+	defer p.release()
+	f.groups = known.Find(f.keyValues, batch.Len, f.groups)
+	p.from = p.from[:0]
+	for row, group := range f.groups {
+		if group < 0 {
+			p.from = append(p.from, int32(row))
+		}
+	}
+	keys := &types.Batch{Columns: f.keyValues}
+	if f.unknown == nil {
+		f.unknown = types.NewBatch(keys.Types()...)
+	}
+	f.unknown.Gather(keys, p.from)
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p.groups = s.table.Insert(f.unknown.Columns, f.unknown.Len, p.groups)
+	for i, row := range p.from {
+		f.groups[row] = p.groups[i]
+	}
+	return f.FoldInto(s.table, f.groups, batch)
+}
