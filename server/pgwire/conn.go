@@ -43,6 +43,7 @@ type conn struct {
 
 func newConn(server *Server, raw net.Conn) *conn {
 	c := &conn{server: server, socket: socket{raw: raw, stream: raw}}
+	c.lingerer.serverReads = &server.reads
 	c.in.source, c.out.sink = &c.socket, c
 	return c
 }
@@ -180,6 +181,7 @@ func (c *conn) fail(err error) error {
 }
 
 func (c *conn) ready() error {
+	c.lingerer.answered = true
 	status := c.session.Ready()
 	c.out.finish(append(c.out.begin('Z'), byte(status)))
 	return c.out.flush()

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/weirdb/weir/server/engine/session"
@@ -31,6 +32,7 @@ type Server struct {
 
 	mutex sync.Mutex
 	conns map[*conn]struct{}
+	reads atomic.Uint32 // see lingerer
 }
 
 // Serve accepts connections until ctx ends. Then it closes the listener, ends

@@ -5,6 +5,7 @@ import (
 	"net"
 	"os"
 	"sync/atomic"
+	"syscall"
 	"time"
 )
 
@@ -20,10 +21,12 @@ type socket struct {
 	stream net.Conn // raw, or the encryption over it
 	// progress counts the starts and ends of reads, so it is odd during one.
 	progress atomic.Uint32
+	lingerer lingerer
 }
 
 func (s *socket) Read(p []byte) (int, error) {
 	s.progress.Add(1)
+	s.lingerer.beforeRead(s.linger)
 	n, err := s.stream.Read(p)
 	s.progress.Add(1)
 	if err == nil {
@@ -36,6 +39,15 @@ func (s *socket) Read(p []byte) (int, error) {
 		}
 	}
 	return n, fatal{err}
+}
+
+// control calls use with the descriptor, unless the connection has none or is closed.
+func (s *socket) control(use func(fd int32)) {
+	if conn, ok := s.raw.(syscall.Conn); ok {
+		if raw, err := conn.SyscallConn(); err == nil {
+			_ = raw.Control(func(fd uintptr) { use(int32(fd)) })
+		}
+	}
 }
 
 // Wake makes the present or next read fail with errWoken. If the session is
