@@ -18,7 +18,7 @@ const password = "open-sesame"
 // serve starts weir, and returns the URL of its superuser, who has a password.
 func serve(t *testing.T) *url.URL {
 	t.Helper()
-	server := harness.Serve(t, harness.Config{})
+	server := harness.Serve(t, harness.Config{Env: []string{"WEIR_PASSWORD=" + password}})
 	return withPassword(parse(t, server.URL()), password)
 }
 

@@ -18,7 +18,7 @@ var (
 	extensions = map[string]string{"sh": ".sh", "go": ".go", "python": ".py", "js": ".cjs", "java": ".java"}
 )
 
-// TestPage runs each snippet of docs/clients.md on the page's schema.
+// TestPage runs each snippet of docs/clients.md on the page's schema, with the right password and with a wrong one.
 func TestPage(t *testing.T) {
 	page, err := os.ReadFile(filepath.Join(harness.Root(), "docs", "clients.md"))
 	succeed(t, err)
@@ -52,5 +52,8 @@ func checkSnippet(t *testing.T, address *url.URL, code, extension string) {
 	}
 	if got, err := try(password); err != nil || got != "2 12.5\n" {
 		t.Errorf("%v, printed\n%s", err, got)
+	}
+	if got, err := try("wrong"); err == nil || !strings.Contains(got, "password authentication failed") {
+		t.Errorf("with a wrong password: %v, printed\n%s", err, got)
 	}
 }
