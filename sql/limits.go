@@ -41,6 +41,10 @@ const (
 	// or a hash table, holds in memory. Past it: 53200.
 	MaxOperatorBytes = 2 << 30
 
+	// MaxDeltaBytes bounds the groups that one transaction changes in one view,
+	// which are in memory until it commits. Past it: 53200.
+	MaxDeltaBytes = 2 << 30
+
 	// MaxParameters is the most that a Bind message can carry. Past it: 42P02.
 	MaxParameters = 65535
 

@@ -34,21 +34,11 @@ type Delta struct {
 	Unmatched int64
 
 	folding *folding
-	encoded []byte
-	// frozen is set once a statement may be reading the groups, which then cannot be recycled.
-	frozen bool
-}
-
-// folding is the means to compute a delta.
-type folding struct {
-	input  flow
-	joins  []*joinFlow
-	folder *aggregate.Folder
-	// removed has the rows that leave, until they are negated.
-	removed *aggregate.Table
 	// overflow, if set, takes the rows once the delta has many groups.
 	overflow *aggregate.SharedTable
-	fold     sink
+	encoded  []byte
+	// frozen is set once a statement may be reading the groups, which then cannot be recycled.
+	frozen bool
 }
 
 // NewDelta returns an empty delta, which the caller releases.
@@ -56,20 +46,7 @@ func (v *View) NewDelta() *Delta {
 	if delta, ok := v.deltas.Get().(*Delta); ok {
 		return delta
 	}
-	d := &Delta{View: v, Layer: Layer{Groups: v.Layout.NewTable()}}
-	builder := flowBuilder{env: &v.env, unmatched: &d.Unmatched}
-	f := &folding{input: builder.build(v.Query.Input), folder: v.Layout.NewFolder(&v.env), removed: v.Layout.NewTable()}
-	f.joins, d.folding = builder.joins, f
-	f.fold = func(rows *types.Batch, removed bool) error {
-		if removed {
-			return f.folder.Fold(f.removed, rows)
-		}
-		if f.overflow != nil && d.Groups.Len() > privateGroups {
-			return f.folder.FoldShared(f.overflow, rows)
-		}
-		return f.folder.Fold(d.Groups, rows)
-	}
-	return d
+	return &Delta{View: v, Layer: Layer{Groups: v.Layout.NewTable()}}
 }
 
 // Split returns n deltas that goroutines can fill side by side, in any order.
@@ -78,22 +55,18 @@ func (d *Delta) Split(n int) []*Delta {
 	parts, shared := make([]*Delta, n), d.Groups.Share()
 	for i := range parts {
 		parts[i] = d.View.NewDelta()
-		parts[i].folding.overflow = shared
+		parts[i].overflow = shared
 	}
 	return parts
 }
 
 // Release recycles the delta.
 func (d *Delta) Release() {
-	if d.frozen || d.Groups.Size()+d.folding.removed.Size() > maxPooledBytes {
+	if d.releaseFolding(); d.frozen || d.folding != nil || d.Groups.Size() > maxPooledBytes {
 		return
 	}
-	for _, join := range d.folding.joins {
-		join.forget()
-	}
 	d.Groups.Reset()
-	d.folding.removed.Reset()
-	d.Replaces, d.Unmatched, d.folding.overflow = false, 0, nil
+	d.Replaces, d.Unmatched, d.overflow = false, 0, nil
 	d.View.deltas.Put(d)
 }
 
@@ -102,10 +75,12 @@ func (d *Delta) IsEmpty() bool { return d.Groups.Len() == 0 }
 
 // Follow adds what a change of the view's sources does to it.
 func (d *Delta) Follow(change *Change) error {
-	if err := d.folding.input.follow(change, d.folding.fold); err != nil {
+	f := d.startFolding()
+	defer d.stopFolding()
+	if err := f.input.follow(change, f.fold); err != nil {
 		return err
 	}
-	if removed := d.folding.removed; removed.Len() > 0 {
+	if removed := f.removed; removed.Len() > 0 {
 		removed.Negate()
 		d.Groups.Merge(removed)
 		removed.Reset()
@@ -114,13 +89,18 @@ func (d *Delta) Follow(change *Change) error {
 }
 
 // Build adds all the rows that the view's sources have in a state.
-func (d *Delta) Build(state *State) error { return d.folding.input.read(state, nil, d.folding.fold) }
+func (d *Delta) Build(state *State) error {
+	f := d.startFolding()
+	defer d.stopFolding()
+	return f.input.read(state, nil, f.fold)
+}
 
 // Absorb merges in a delta of later rows, and releases it. Neither replaces.
 func (d *Delta) Absorb(later *Delta) {
 	if d.IsEmpty() {
 		d.Groups, later.Groups = later.Groups, d.Groups
 		d.frozen, later.frozen = later.frozen, d.frozen
+		d.folding, later.folding = later.folding, d.folding
 	} else {
 		d.Groups.Merge(later.Groups)
 	}

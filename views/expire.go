@@ -135,7 +135,8 @@ func (v *View) shown(found run) (groups []int32, err error) {
 // followUnexpired is Follow for a view whose groups expire by their key. A group
 // that has expired is gone, so a row that leaves it has nothing to be taken from.
 func (d *Delta) followUnexpired(change *Change, now int64) error {
-	f := d.folding
+	f := d.startFolding()
+	defer d.stopFolding()
 	if err := f.input.follow(change, f.fold); err != nil {
 		return err
 	}

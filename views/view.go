@@ -18,9 +18,10 @@ type View struct {
 	Layout   *aggregate.Layout
 
 	// env has the view's own time zone, so that no writer's setting changes a bucket.
-	env    expr.Env
-	deltas sync.Pool
-	scans  sync.Pool
+	env      expr.Env
+	deltas   sync.Pool
+	foldings sync.Pool
+	scans    sync.Pool
 }
 
 // Compile binds the stored definition of a materialized view.

@@ -18,6 +18,13 @@ type SharedTable struct {
 // Share returns the means to fold into t from several goroutines. Nothing else may use t meanwhile.
 func (t *Table) Share() *SharedTable { return &SharedTable{table: t} }
 
+// Size returns about how many bytes of memory the table holds.
+func (s *SharedTable) Size() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.table.Size()
+}
+
 // keys returns the index as it is now. Its keys can be found without the lock, since they never change.
 func (s *SharedTable) keys() Index {
 	s.mu.Lock()
