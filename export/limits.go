@@ -11,6 +11,9 @@ const (
 	// entry is the unit in which an outbox is freed.
 	entryBytes = 64 << 20
 
+	// pieceBytes is where a batch of long values is cut, so that few are in memory at once.
+	pieceBytes = 1 << 20
+
 	// roundBytes bounds one delivery, so that a long backlog is freed as it goes.
 	roundBytes = 1 << 30
 

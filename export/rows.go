@@ -43,13 +43,15 @@ func (m *Manager) NewRows(route Route, columns []types.Column) *Rows {
 	return r
 }
 
-// EncodeBatch appends the form of a batch that AddEncoded takes. Any goroutine may call it.
+// EncodeBatch appends the form of a batch from EachPiece that AddEncoded takes. Any goroutine may call it.
 func EncodeBatch(dst []byte, batch *types.Batch) []byte { return batch.Encode(dst) }
 
 // Add appends a copy of a batch.
 func (r *Rows) Add(batch *types.Batch) error {
-	r.encoded = EncodeBatch(r.encoded[:0], batch)
-	return r.AddEncoded(r.encoded, batch.Len)
+	return EachPiece(batch, func(piece *types.Batch) error {
+		r.encoded = EncodeBatch(r.encoded[:0], piece)
+		return r.AddEncoded(r.encoded, piece.Len)
+	})
 }
 
 // AddEncoded appends a copy of one batch of n rows from EncodeBatch.

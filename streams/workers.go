@@ -1,6 +1,7 @@
 package streams
 
 import (
+	"context"
 	"fmt"
 	"runtime"
 	"sync"
@@ -16,6 +17,9 @@ const (
 	maxWorkers = 8
 	// jobsPerWorker lets the others go on while one worker is off the processor.
 	jobsPerWorker = 8
+	// maxEncodedBytes is how much of its exported rows a job keeps. Long
+	// defaults or padding can make them many times the size of its chunk.
+	maxEncodedBytes = 2 << 20
 )
 
 // A workerPool decodes and folds the chunks of one COPY side by side. Whatever
@@ -25,6 +29,7 @@ type workerPool struct {
 	writer  *Writer
 	workers []*worker
 	queue   chan *job
+	stopped chan struct{}
 	running sync.WaitGroup
 	// jobs is a ring of those from retired up to submitted.
 	jobs               []job
@@ -42,7 +47,9 @@ type worker struct {
 
 type job struct {
 	chunk *copyformat.Chunk
-	done  chan struct{}
+	// done gets true at the job's end. It gets false when the job waits for resume, until its exported rows are taken.
+	done   chan bool
+	resume chan struct{}
 
 	// deltas has one for each view that the worker's own deltas lack.
 	deltas  []*views.Delta
@@ -56,9 +63,9 @@ type encodedBatch struct{ end, rows int }
 
 func startWorkers(source copySource, writer *Writer) *workerPool {
 	count := min(runtime.GOMAXPROCS(0), maxWorkers)
-	p := &workerPool{writer: writer, jobs: make([]job, count*jobsPerWorker), queue: make(chan *job, count*jobsPerWorker)}
+	p := &workerPool{writer: writer, jobs: make([]job, count*jobsPerWorker), queue: make(chan *job, count*jobsPerWorker), stopped: make(chan struct{})}
 	for i := range p.jobs {
-		p.jobs[i] = job{done: make(chan struct{}, 1), deltas: make([]*views.Delta, len(writer.deltas))}
+		p.jobs[i] = job{done: make(chan bool, 2), resume: make(chan struct{}), deltas: make([]*views.Delta, len(writer.deltas))}
 	}
 	queue, parts := p.queue, make([][]*views.Delta, len(writer.deltas))
 	for i, delta := range writer.deltas {
@@ -76,21 +83,20 @@ func startWorkers(source copySource, writer *Writer) *workerPool {
 		p.workers = append(p.workers, w)
 		p.running.Go(func() {
 			for j := range queue {
-				w.run(j, writer)
+				w.run(j, writer, p.stopped)
 			}
 		})
 	}
 	return p
 }
 
-func (w *worker) run(j *job, writer *Writer) {
+func (w *worker) run(j *job, writer *Writer, stopped <-chan struct{}) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			j.err = fmt.Errorf("decoding COPY data: %v", cause)
 		}
-		j.done <- struct{}{}
+		j.done <- true
 	}()
-	j.encoded, j.batches = j.encoded[:0], j.batches[:0]
 	j.rows, j.err = w.reader.read(j.chunk, func(rows *types.Batch) (int, error) {
 		change := w.feed.of(writer.stream, rows, w.state)
 		for i, delta := range w.deltas {
@@ -104,12 +110,27 @@ func (w *worker) run(j *job, writer *Writer) {
 				return -1, err
 			}
 		}
-		if writer.exported != nil {
-			j.encoded = export.EncodeBatch(j.encoded, rows)
-			j.batches = append(j.batches, encodedBatch{len(j.encoded), rows.Len})
+		if writer.exported == nil {
+			return -1, nil
 		}
-		return -1, nil
+		return -1, export.EachPiece(rows, func(piece *types.Batch) error { return j.encode(piece, stopped) })
 	})
+}
+
+// encode adds rows to those that the job exports, and waits if that makes them too many.
+func (j *job) encode(rows *types.Batch, stopped <-chan struct{}) error {
+	j.encoded = export.EncodeBatch(j.encoded, rows)
+	j.batches = append(j.batches, encodedBatch{len(j.encoded), rows.Len})
+	if len(j.encoded) < maxEncodedBytes {
+		return nil
+	}
+	j.done <- false
+	select {
+	case <-j.resume:
+		return nil
+	case <-stopped:
+		return context.Canceled
+	}
 }
 
 // submit queues a chunk, and retires the jobs that are done. It waits only if the ring is full.
@@ -130,13 +151,23 @@ func (p *workerPool) oldest() *job { return &p.jobs[p.retired%len(p.jobs)] }
 
 func (p *workerPool) retire() error {
 	j := p.oldest()
-	<-j.done
+	for !<-j.done {
+		if err := p.export(j); err != nil {
+			return err
+		}
+		j.resume <- struct{}{}
+	}
 	p.retired++
 	if j.err != nil {
 		return j.err
 	}
 	p.rows += j.rows
 	p.absorb(j.deltas)
+	return p.export(j)
+}
+
+// export takes the rows that a job has encoded so far.
+func (p *workerPool) export(j *job) error {
 	start := 0
 	for _, batch := range j.batches {
 		if err := p.writer.exported.AddEncoded(j.encoded[start:batch.end], batch.rows); err != nil {
@@ -144,6 +175,7 @@ func (p *workerPool) retire() error {
 		}
 		start = batch.end
 	}
+	j.encoded, j.batches = j.encoded[:0], j.batches[:0]
 	return nil
 }
 
@@ -174,6 +206,7 @@ func (p *workerPool) finish() (int64, error) {
 // stop returns once no worker runs.
 func (p *workerPool) stop() {
 	if p.queue != nil {
+		close(p.stopped)
 		close(p.queue)
 		p.queue = nil
 	}
