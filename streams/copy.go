@@ -1,6 +1,7 @@
 package streams
 
 import (
+	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/exec"
 	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/plan"
@@ -38,7 +39,12 @@ type inserter func(rows *types.Batch) (int, error)
 // CopyToStream starts a COPY into a stream.
 func CopyToStream(writer *Writer, state *views.State, target *plan.Target, options copyformat.Options, env *expr.Env) *Copy {
 	c := newCopy(copySource{target, options, env, state})
-	c.insert = func(rows *types.Batch) (int, error) { return -1, writer.Insert(rows, state) }
+	c.insert = func(rows *types.Batch) (int, error) {
+		if err := writer.Insert(rows, state); err != nil {
+			return writer.stream.blame(rows, state, err)
+		}
+		return -1, nil
+	}
 	// A default such as nextval shows the order of the rows.
 	if !target.Volatile && !options.HasDefault {
 		c.stream = writer
@@ -146,11 +152,20 @@ func (r *chunkReader) read(chunk *copyformat.Chunk, insert inserter) (count int6
 			faulty, err = insert(rows)
 		}
 		if err != nil && faulty >= 0 {
-			err = r.decoder.Locate(err, faulty)
+			err = r.locate(err, faulty)
 		}
 		if err != nil {
 			return count, err
 		}
 		count += int64(rows.Len)
 	}
+}
+
+// locate adds a row's line to the context that its error has.
+func (r *chunkReader) locate(err error, row int) error {
+	located := sql.AsError(r.decoder.Locate(err, row))
+	if inner := sql.AsError(err).Where; inner != "" {
+		located.Where = inner + "\n" + located.Where
+	}
+	return located
 }

@@ -106,8 +106,8 @@ func (w *worker) run(j *job, writer *Writer, stopped <-chan struct{}) {
 				}
 				delta = j.deltas[i]
 			}
-			if err := delta.Follow(change); err != nil {
-				return -1, err
+			if err := follow(delta, change); err != nil {
+				return writer.stream.blame(rows, w.state, err)
 			}
 		}
 		if writer.exported == nil {
