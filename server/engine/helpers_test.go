@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/weirdb/weir/server/engine/ddl"
+	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/exec"
 	"github.com/weirdb/weir/sql/expr"
@@ -37,7 +38,7 @@ func run(t *testing.T, txn *Txn, text string) (rows []string) {
 		if ddl.Handles(statement) {
 			s, err := txn.Start(t.Context(), Access{Writes: true, Reads: true})
 			check(t, err)
-			_, err = ddl.Execute(t.Context(), statement, s, &ddl.Session{Plan: planning, SearchPath: path, Env: env, User: catalog.BootstrapRole})
+			_, err = ddl.Execute(t.Context(), statement, s, &ddl.Session{Plan: planning, SearchPath: path, Env: env, User: catalog.BootstrapRole, Notice: func(string, *sql.Error) {}})
 			s.Close()
 			check(t, err)
 			continue
