@@ -128,11 +128,9 @@ type chunkReader struct {
 }
 
 func (s copySource) newReader() *chunkReader {
-	return &chunkReader{
-		env:     s.env,
-		decoder: copyformat.NewDecoder(s.options, s.target.Relation.Name, s.target.Inputs, &s.env.Format),
-		builder: exec.NewRowBuilder(s.target, s.env),
-	}
+	decoder := copyformat.NewDecoder(s.options, s.target.Relation.Name, s.target.Inputs, &s.env.Format)
+	decoder.Widen(len(s.target.Relation.Columns))
+	return &chunkReader{env: s.env, decoder: decoder, builder: exec.NewRowBuilder(s.target, s.env)}
 }
 
 // read hands a chunk's rows to insert, counts them, and releases the chunk.

@@ -20,6 +20,8 @@ type Decoder struct {
 	// bytewise is set if splitRegular is of no use, as for rows of no columns.
 	bytewise bool
 	filler   byte
+	// segment is segmentBytes, or less after Widen.
+	segment int
 
 	chunkState
 	batch    *types.Batch
@@ -59,11 +61,17 @@ func NewDecoder(options Options, relation string, columns []types.Column, format
 	}
 	d := &Decoder{options: options, relation: relation, columns: columns, format: format, filler: fillerFor(&options), bytewise: len(columns) == 0,
 		markersParse: strings.ContainsAny(options.Null+options.Default, "0123456789tf"),
-		batch:        types.NewBatch(shape...)}
+		batch:        types.NewBatch(shape...), segment: segmentBytes}
 	if options.HasDefault {
 		d.defaults = make([][]bool, len(columns))
 	}
 	return d
+}
+
+// Widen says how many columns the rows will have in the end. If they leave out
+// most of them, batches get fewer rows: a field may be a single byte.
+func (d *Decoder) Widen(columns int) {
+	d.segment = min(segmentBytes, maxValues*max(1, len(d.columns))/max(1, columns))
 }
 
 // Start moves on to a chunk.

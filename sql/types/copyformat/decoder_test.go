@@ -158,3 +158,16 @@ func TestClassifyAgreesWithPortable(t *testing.T) {
 		}
 	}
 }
+
+func TestWidenedBatchesAreBounded(t *testing.T) {
+	const rows = 100_000
+	decoder := NewDecoder(Defaults(Text), "t", columnsOf("text"), nil)
+	decoder.Widen(sql.MaxColumns)
+	var total, largest int
+	err := loadWith(decoder, []byte(strings.Repeat("\n", rows)), rows, chunkBytes, func(batch *types.Batch) {
+		total, largest = total+batch.Len, max(largest, batch.Len)
+	})
+	if err != nil || total != rows || largest*sql.MaxColumns > maxValues {
+		t.Errorf("%d rows in batches of up to %d, and the error %v", total, largest, err)
+	}
+}

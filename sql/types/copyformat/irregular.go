@@ -13,7 +13,7 @@ import (
 func (d *Decoder) splitAny() error {
 	s := d.newRows()
 	defer func() { d.spare = *s }()
-	for limit := min(d.position+segmentBytes, d.end); d.position < limit && (s.count == 0 || !d.header); {
+	for limit := min(d.position+d.segment, d.end); d.position < limit && (s.count == 0 || !d.header); {
 		first := len(s.before)
 		end, fault := d.splitRow()
 		if end < 0 {

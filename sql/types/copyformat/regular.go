@@ -10,6 +10,9 @@ import (
 // segmentBytes is the text of about one batch.
 const segmentBytes = 64 << 10
 
+// maxValues bounds a batch once the columns that its rows leave out are filled in.
+const maxValues = 2 << 20
+
 // splitRegular finds the rows of the next segment, 64 bytes at a time. It takes
 // none, and leaves them to splitAny, if one is faulty, if the first is longer
 // than a segment, or if an escape may hide a separator.
@@ -48,7 +51,7 @@ func (d *Decoder) splitRegular() bool {
 // classifySegment fills d.blocks from the next lines, and returns those.
 func (d *Decoder) classifySegment() []byte {
 	o, last := &d.options, d.lineEnd.last()
-	segment := d.data[d.position:min(d.position+segmentBytes, d.end)]
+	segment := d.data[d.position:min(d.position+d.segment, d.end)]
 	segment = segment[:bytes.LastIndexByte(segment, last)+1]
 	whole := len(segment) / blockBytes
 	d.blocks = types.Resized(d.blocks, whole+1)
