@@ -52,16 +52,16 @@ func onClock(kind types.Kind, convert timeConverter) Impl {
 	}
 }
 
-// saturating gives a timestamp next to an infinity where convert fails.
+// saturating gives a timestamp just outside the finite range where convert fails.
 func saturating(convert timeConverter) timeConverter {
 	return func(x int64, clock *types.WallClock) (int64, error) {
 		switch timestamp, err := convert(x, clock); {
 		case err == nil:
 			return timestamp, nil
 		case x < 0:
-			return types.TimestampMinusInfinity + 1, nil
+			return types.MinTimestamp - 1, nil
 		}
-		return types.TimestampInfinity - 1, nil
+		return types.MaxTimestamp + 1, nil
 	}
 }
 

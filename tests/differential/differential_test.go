@@ -75,8 +75,10 @@ func (r *run) runCase() {
 	var topic string
 	var c comparison
 	switch choice := g.IntN(200); {
-	case choice < 110:
+	case choice < 98:
 		topic, c = "expressions", r.compareExpression(g)
+	case choice < 110:
+		topic, c = "queries", r.compare(g.edgeQuery())
 	case choice < 111:
 		g.reads = 1
 		from := g.aliased(long)

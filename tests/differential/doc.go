@@ -18,6 +18,7 @@
 //     cannot matter is evaluated. Where an expression's outcomes differ, its parts
 //     are compared, innermost first, and the case becomes the first part that
 //     fails. Where that part fails with two codes, its rows are compared one by one.
+//     ESCAPE, whose check is a part with no text of its own, takes only constants.
 //   - Queries and changes use only forms that cannot fail, over modest values,
 //     since a plan decides which rows an expression meets. Division is there only
 //     behind CASE or NULLIF. A change can break only its table's primary key.
@@ -27,7 +28,8 @@
 //   - In queries, equal values print alike: numerics have one scale, intervals are
 //     whole days, and no float is -0. Values that do not (1.0 and 1.00) are compared,
 //     joined and counted, but never shown. Floats are quarters, so their sums are
-//     exact; averages and deviations of floats are rounded.
+//     exact; averages and deviations of floats are rounded. Queries that search, sort,
+//     join and group by edge values show only ids and exact aggregates.
 //   - An aggregate reads only columns of its own query, a scalar subquery has at
 //     most one row, UPDATE .. FROM and ON CONFLICT meet a row at most once, and a
 //     key changes only to a value that no row has.

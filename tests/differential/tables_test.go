@@ -52,6 +52,11 @@ func repeat[T any](count int, next func() T) []T {
 func (g *generator) makeTables() []string {
 	g.wild = true
 	statements := g.create(table{name: edges.name, columns: append([]expression{atom("id", "int4")}, edges.columns...)}, edgeRows)
+	for _, column := range edges.columns {
+		if column.kind != "json" && g.percent(50) {
+			statements = append(statements, fmt.Sprintf("CREATE INDEX ON edges (%s)", column))
+		}
+	}
 	g.wild = false
 	for i, rows := range []int{9, 8, 10, 6, 7, g.IntN(2), longRows} {
 		t := table{name: fmt.Sprint("t", i), stored: true, keyed: i%2 == 0}

@@ -28,12 +28,9 @@ func (t Time) ReadTimestamp(text string, clock *types.WallClock) (int64, error) 
 		unit := powersOfTen[6-r.precision]
 		micros = (micros + unit/2) / unit * unit
 	}
-	const maxZoneHour = 15
 	switch hours, minutes := r.fields[zoneHour], r.fields[zoneMinute]; {
 	case r.zone != nil:
 		clock = &types.WallClock{Zone: r.zone}
-	case !within(hours, 0, maxZoneHour) || !within(minutes, 0, 59):
-		return 0, sql.Errorf(sql.InvalidTimeZoneDisplacementValue, "time zone displacement out of range: \"%s\"", text)
 	case r.zoneSign != 0:
 		return types.JoinTimestamp(date, micros-r.zoneSign*(60*hours+minutes)*types.MicrosPerMinute)
 	}
@@ -46,6 +43,10 @@ func (t Time) assemble(text string, session *time.Location) (r *timeReader, date
 	}
 	if err == nil {
 		date, err = r.date()
+	}
+	const maxZoneHour = 15
+	if err == nil && (!within(r.fields[zoneHour], 0, maxZoneHour) || !within(r.fields[zoneMinute], 0, 59)) {
+		err = sql.Errorf(sql.InvalidTimeZoneDisplacementValue, "time zone displacement out of range: \"%s\"", text)
 	}
 	return r, date, micros, err
 }

@@ -270,10 +270,18 @@ func (r *timeReader) readZone(n node, abutted bool) (err error) {
 		sign = r.text[read-1:]
 	}
 	r.zoneSign = 1 - 2*types.BoolInt(startsWith(sign, "-"))
-	r.fields[zoneHour], _, err = r.integer(n, 2, abutted)
+	err = r.readZoneField(n, zoneHour, abutted)
 	if err == nil && n.keyword != "TZH" && startsWith(r.rest, ":") {
 		r.rest = r.rest[1:]
-		r.fields[zoneMinute], _, err = r.integer(n, 2, abutted)
+		err = r.readZoneField(n, zoneMinute, abutted)
 	}
 	return err
+}
+
+func (r *timeReader) readZoneField(n node, f field, abutted bool) error {
+	value, _, err := r.integer(n, 2, abutted)
+	if err != nil {
+		return err
+	}
+	return r.set(n, f, value)
 }

@@ -77,3 +77,15 @@ SELECT generate_series(1, 2) > 1 IS TRUE;
 --> ERROR 42804: argument of IS TRUE must not return a set (at 8)
 SELECT (generate_series(1, 2), 1) = (1, 1);
 --> ERROR 42804: row comparison operator must not return a set (at 35)
+SELECT to_date('12:34:56', 'TZ OF');
+--> ERROR 22007: conflicting values for "OF" field in formatting string
+--> DETAIL: This value contradicts a previous setting for the same field type.
+SELECT to_date('20', 'TZH');
+--> ERROR 22009: time zone displacement out of range: "20"
+
+-- A timestamp too early for the zone joins with nothing, not even NULL.
+SET TIME ZONE 'Asia/Kolkata';
+SELECT * FROM (VALUES (NULL::timestamptz), ('2024-02-29')) a(t) LEFT JOIN moments ON a.t = moments.t;
+--> t timestamp with time zone | d date | t timestamp without time zone
+--> 2024-02-29 00:00:00+05:30 | 2024-02-29 | 2024-02-29 00:00:00
+--> NULL | NULL | NULL
