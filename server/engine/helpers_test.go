@@ -32,7 +32,7 @@ func run(t *testing.T, txn *Txn, text string) (rows []string) {
 	t.Helper()
 	statements, err := parser.Parse(text)
 	check(t, err)
-	env, path := &expr.Env{Format: types.DefaultFormat()}, []string{"public"}
+	env, path := &expr.Env{Format: types.DefaultFormat(), StatementTime: txn.db.now()}, []string{"public"}
 	for _, statement := range statements {
 		planning := plan.Context{Scope: txn.Catalog().Scope(path), Format: &env.Format}
 		if ddl.Handles(statement) {
