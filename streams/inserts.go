@@ -96,15 +96,21 @@ func (in *Inserts) Delta(view *views.View) *views.Delta {
 }
 
 // Edit starts an UPDATE or a DELETE on a view. It comes after the rows so far, and before all later ones.
-func (in *Inserts) Edit(view *views.View) *views.Editor {
-	return in.addWriter(nil, view).deltas[0].Edit()
+func (in *Inserts) Edit(view *views.View, since int64) *views.Editor {
+	return in.addWriter(nil, view).deltas[0].Edit(since)
 }
 
 // Writer returns the writer of a stream, which serves until the next savepoint.
 func (in *Inserts) Writer(stream *Stream) (*Writer, error) {
 	w := lastLike(in.writers[in.open():], stream, nil)
 	if w != nil {
+		w.catchUp(in.writers)
 		return w, nil
+	}
+	for _, route := range stream.Migrations {
+		if err := in.manager.Admit(route); err != nil {
+			return nil, err
+		}
 	}
 	rows, err := in.exportedRows(stream)
 	if err != nil {
@@ -173,6 +179,7 @@ func (in *Inserts) Release(number int) {
 	in.savepoints = in.savepoints[:number]
 	for _, later := range in.writers[kept:] {
 		if earlier := lastLike(in.writers[in.open():kept], later.stream, later.firstView()); earlier != nil && !later.isEdit() {
+			earlier.catchUp(in.writers[:kept])
 			earlier.absorb(later)
 		} else {
 			in.writers[kept] = later

@@ -2,6 +2,7 @@ package streams
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/weirdb/weir/export"
 	"github.com/weirdb/weir/sql"
@@ -15,7 +16,9 @@ type Stream struct {
 	Relation *catalog.Relation
 	// Route is where its rows are exported, if it has a target.
 	Route export.Route
-	Views []*views.View
+	// Migrations are where its views send their expired groups.
+	Migrations []export.Route
+	Views      []*views.View
 	// Joins is set if one of them reads other relations as it folds a row.
 	Joins bool
 }
@@ -89,6 +92,22 @@ func (s *Stream) blame(rows *types.Batch, state *views.State, together error) (i
 		}
 	}
 	return -1, together
+}
+
+// catchUp takes over what the writers after w have put into a union that shows
+// the order of its rows, so that w's next rows come after those.
+func (w *Writer) catchUp(writers []*Writer) {
+	for _, later := range writers[slices.Index(writers, w)+1:] {
+		for i, delta := range later.deltas {
+			if !delta.View.Layout.NeedsOrder() || delta.IsEmpty() || w.stream == nil || later.stream == nil {
+				continue
+			}
+			if own := slices.Index(w.stream.Views, delta.View); own >= 0 {
+				later.deltas[i] = delta.View.NewDelta()
+				w.deltas[own].Absorb(delta)
+			}
+		}
+	}
 }
 
 // absorb takes over the rows of a later writer of the same stream.

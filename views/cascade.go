@@ -75,8 +75,11 @@ type Cascade struct {
 	Tables func(exec.Scan) (exec.Rows, error)
 	// Committed is the catalog before the transaction. A view or index that it lacks is built whole.
 	Committed *catalog.Catalog
-	// Now is the time of the commit. If Migrate is nil, nothing expires.
-	Now     int64
+	// Now is the time of the commit. EditedAt has the time at which the transaction began to
+	// edit each view that it does. What was alive then, it may have taken, so that must not migrate too.
+	Now      int64
+	EditedAt map[catalog.ID]int64
+	// Migrate takes expired rows. It is nil if the cascade only serves the transaction's own reads.
 	Migrate func(view *View, rows *types.Batch) error
 
 	// Before and After are the deltas that go before and after the transaction's own. The caller releases them.
@@ -92,37 +95,71 @@ type Cascade struct {
 	built   bool
 }
 
-// Run computes the deltas. Groups expire first, so that no row brings one back.
+// Run computes the deltas.
 func (c *Cascade) Run() error {
 	earlier := c.State
+	c.State = earlier.with(earlier.Layers, c.withCommittedIndexes(earlier.Tables))
 	c.deltas, c.touched = &c.Before, maps.Clone(c.Layers)
-	if err := c.expire(false); err != nil {
+	if err := c.expireFirst(); err != nil {
 		return err
 	}
+	start := c.State
 	c.deltas = &c.After
-	if err := c.propagate(&Change{Rows: c.Rows, layers: maps.Clone(c.Layers)}, c.Tables, false); err != nil {
+	if err := c.propagate(&Change{Rows: c.Rows, layers: maps.Clone(c.Layers)}, c.Tables, nil); err != nil {
 		return err
 	}
 	c.built = true
-	if err := c.expire(true); err != nil {
+	if err := c.expireLast(start); err != nil {
 		return err
 	}
 	return c.reindex(earlier)
 }
 
-// propagate moves c.State on by a change, and by all that follows from it.
-func (c *Cascade) propagate(change *Change, tables func(exec.Scan) (exec.Rows, error), expiry bool) error {
+// withCommittedIndexes reads a whole table in place of an index that the transaction
+// creates, which the tables before it lack. A join drops the rows that it did not ask for.
+func (c *Cascade) withCommittedIndexes(tables func(exec.Scan) (exec.Rows, error)) func(exec.Scan) (exec.Rows, error) {
+	return func(request exec.Scan) (exec.Rows, error) {
+		if request.Index != nil {
+			if _, old := c.Committed.Index(request.Index.ID); old == nil || old.Storage != request.Index.Storage {
+				request.Index, request.Keys = nil, nil
+			}
+		}
+		return tables(request)
+	}
+}
+
+// isNew reports whether the transaction creates a view, or gives it new storage.
+func (c *Cascade) isNew(view *View) bool {
+	old := c.Committed.Relation(view.Relation.ID)
+	return old == nil || old.Storage != view.Relation.Storage
+}
+
+// propagate moves c.State on by a change, and by all that follows from it. If
+// the change is the removal of expired groups, expiring is their view.
+func (c *Cascade) propagate(change *Change, tables func(exec.Scan) (exec.Rows, error), expiring *View) error {
 	change.Before = c.State
 	change.After = c.State.with(c.State.Layers.plus(change.layers), tables)
 	for _, view := range c.Graph.followers {
-		old := c.Committed.Relation(view.Relation.ID)
-		isNew := !c.built && (old == nil || old.Storage != view.Relation.Storage)
-		if expiry && (isNew || view.Relation.KeepsExpired) || !isNew && !change.reaches(view) {
+		seen := change
+		if expiring != nil && view.Relation.KeepsExpired {
+			seen = change.without(expiring)
+		}
+		unbuilt := !c.built && c.isNew(view)
+		if unbuilt && expiring != nil || !unbuilt && !seen.reaches(view) {
 			continue
 		}
 		delta := view.NewDelta()
 		*c.deltas = append(*c.deltas, delta)
-		if err := c.follow(delta, change, isNew); err != nil {
+		var err error
+		switch {
+		case unbuilt:
+			err = delta.Build(seen.After)
+		case view.Relation.TTL != nil:
+			err = delta.followUnexpired(seen, c.Now, expiring == nil)
+		default:
+			err = delta.Follow(seen)
+		}
+		if err != nil {
 			return err
 		}
 		if !delta.IsEmpty() {
@@ -135,15 +172,12 @@ func (c *Cascade) propagate(change *Change, tables func(exec.Scan) (exec.Rows, e
 	return nil
 }
 
-func (c *Cascade) follow(delta *Delta, change *Change, isNew bool) error {
-	switch {
-	case isNew:
-		return delta.Build(change.After)
-	case delta.View.Relation.TTL != nil:
-		return delta.followUnexpired(change, c.Now)
-	default:
-		return delta.Follow(change)
-	}
+// without returns the change as it is to a reader that ignores what happens to one view.
+func (c *Change) without(view *View) *Change {
+	rest := *c
+	rest.layers = maps.Clone(c.layers)
+	delete(rest.layers, view.Relation.Storage)
+	return &rest
 }
 
 func (c *Change) reaches(view *View) bool {

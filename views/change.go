@@ -56,6 +56,8 @@ type Rows struct {
 	Relation catalog.ID
 	Batch    *types.Batch
 	Removed  bool
+	// Columns, if set, are those that the table had when the rows changed.
+	Columns []catalog.Column
 }
 
 // A Change is the step from one state to the next.

@@ -6,5 +6,6 @@
 // merges it into the view's Store (store.go). Readers scan a Version of the store
 // (scan.go), and a Checkpoint writes changed groups to disk (checkpoint.go, stored.go).
 //
-// What depends on the order of commits, which is views on views and expiry, is a Cascade (cascade.go).
+// What depends on the order of commits, which is views on views and expiry, is a Cascade
+// (cascade.go, expire.go, migrate.go).
 package views

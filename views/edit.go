@@ -17,12 +17,15 @@ type Editor struct {
 	delta   *Delta
 	read    *aggregate.Table
 	touched map[string]bool
+	// since is Cascade.EditedAt of the view.
+	since int64
 }
 
-// Edit returns the editor of one statement, for a delta that is empty.
-func (d *Delta) Edit() *Editor {
+// Edit returns the editor of one statement, for a delta that is empty. It
+// leaves alone the groups that had expired at the time since.
+func (d *Delta) Edit(since int64) *Editor {
 	d.Replaces = true
-	return &Editor{delta: d, read: d.View.Layout.NewTable(), touched: map[string]bool{}}
+	return &Editor{delta: d, read: d.View.Layout.NewTable(), touched: map[string]bool{}, since: since}
 }
 
 // decode makes e.read the groups that row ids hold, and returns their numbers.
@@ -39,6 +42,9 @@ func (e *Editor) decode(ids *types.Vector) ([]int32, error) {
 // Untouched implements exec.TableWriter.
 func (e *Editor) Untouched(dst []int32, ids *types.Vector) []int32 {
 	groups, _ := e.decode(ids) // A scan has just encoded them.
+	if view := e.delta.View; view.Relation.TTL != nil {
+		_, groups = view.byAge(run{e.read, groups}, e.since)
+	}
 	e.read.EachKey(groups, func(row int32, key []byte) {
 		if !e.touched[string(key)] {
 			e.touched[string(key)], dst = true, append(dst, row)

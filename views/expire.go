@@ -6,76 +6,64 @@ import (
 	"github.com/weirdb/weir/sql/aggregate"
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/exec"
-	"github.com/weirdb/weir/sql/expr"
-	"github.com/weirdb/weir/sql/types"
 )
 
-// MigratedColumns returns the columns of the rows that MIGRATE sends to a target.
-func MigratedColumns(relation *catalog.Relation) []types.Column {
-	return append(relation.Shape(), types.Column{Name: "weir_late", Type: types.Bool.Type()})
-}
-
-// evaluate computes expressions over the keys and aggregates of some groups.
-func (v *View) evaluate(found run, list ...expr.Expr) ([]*types.Vector, error) {
-	columns := types.NewBatch(v.Layout.Types()...)
-	columns.Len = len(found.groups)
-	for _, c := range expr.ColumnsOf(list...) {
-		if err := found.table.Read(found.groups, c, columns.Columns[c], &v.env); err != nil {
-			return nil, err
-		}
-	}
-	values := make([]*types.Vector, len(list))
-	return values, expr.EvalAll(expr.CompileAll(list, &v.env), columns, values)
-}
-
 // byAge splits some groups into those that are older than the TTL allows and the others.
-func (v *View) byAge(found run, now int64) (expired, alive []int32, err error) {
-	values, err := v.evaluate(found, v.Query.Age)
-	if err != nil {
-		return nil, nil, err
-	}
+func (v *View) byAge(found run, now int64) (expired, alive []int32) {
+	ages := v.evaluateOrNull(found, v.Query.Age)
 	for i, group := range found.groups {
-		if !values[0].IsNull(i) && values[0].Ints[i] <= now-v.Relation.TTL.Micros {
+		if !ages.IsNull(i) && ages.Ints[i] <= now-v.Relation.TTL.Micros {
 			expired = append(expired, group)
 		} else {
 			alive = append(alive, group)
 		}
 	}
-	return expired, alive, nil
+	return expired, alive
 }
 
-// Touch adds, with empty states, up to limit groups that have expired in a
-// state. A commit of the delta then removes those that are expired still.
-func (d *Delta) Touch(state *State, now int64, limit int) error {
-	return d.View.scan(state, exec.Scan{}, nil).eachRun(func(found run) error {
-		if d.Groups.Len() >= limit {
+// eachExpired calls visit for the groups that have expired in a state, among those that wanted has, or with nil all.
+func (v *View) eachExpired(state *State, wanted *aggregate.Table, now int64, visit func(run) error) error {
+	return v.scan(state, exec.Scan{}, wanted).eachRun(func(found run) error {
+		found.groups, _ = v.byAge(found, now)
+		// The one group of a view with no key is there even when it has nothing to lose.
+		if found.groups = slices.DeleteFunc(found.groups, found.table.IsEmpty); len(found.groups) == 0 {
 			return nil
 		}
-		expired, _, err := d.View.byAge(found, now)
-		d.Groups.Match(found.table, expired, nil, true)
-		return err
+		return visit(found)
 	})
 }
 
-// expire removes the touched groups that have expired. After the transaction's
-// own deltas, those are made of rows that came late.
-func (c *Cascade) expire(late bool) error {
-	for _, view := range c.Graph.expiring {
-		id := view.Relation.Storage
-		if len(c.touched[id]) == 0 || c.Migrate == nil {
-			continue
+// Touch adds, with empty states, about limit groups that have expired in a
+// state. A commit of the delta then removes those that are expired still.
+func (d *Delta) Touch(state *State, now int64, limit int) error {
+	return untilEnough(d.View.eachExpired(state, nil, now, func(expired run) error {
+		if d.Groups.Match(expired.table, expired.groups, nil, true); d.Groups.Len() >= limit {
+			return errEnough
 		}
-		removal := view.NewDelta()
-		removal.Replaces, *c.deltas = true, append(*c.deltas, removal)
-		err := view.scan(c.State, exec.Scan{}, view.keysOf(c.touched[id])).eachRun(func(found run) (err error) {
-			if found.groups, _, err = view.byAge(found, c.Now); err != nil || len(found.groups) == 0 {
-				return err
-			}
-			removal.Groups.Match(found.table, found.groups, nil, true)
-			return c.migrate(view, found, late)
-		})
-		if err == nil && !removal.IsEmpty() {
-			err = c.propagate(&Change{layers: Layers{id: {removal.Layer}}}, c.State.Tables, true)
+		return nil
+	}))
+}
+
+// expireFirst removes the expired groups that the transaction is about to touch, so that no row brings one back.
+func (c *Cascade) expireFirst() error {
+	for _, view := range c.Graph.expiring {
+		now, edited := c.EditedAt[view.Relation.ID]
+		if !edited {
+			now = c.Now
+		}
+		if err := c.expire(view, now, func(expired run) error { return c.migrate(view, expired, false) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// expireLast removes the groups that the transaction leaves expired. It began to work on the state start.
+func (c *Cascade) expireLast(start *State) error {
+	for _, view := range c.Graph.expiring {
+		migrate, err := c.migration(view, start)
+		if err == nil {
+			err = c.expire(view, c.Now, migrate)
 		}
 		if err != nil {
 			return err
@@ -84,76 +72,114 @@ func (c *Cascade) expire(late bool) error {
 	return nil
 }
 
-func (c *Cascade) migrate(view *View, found run, late bool) error {
-	if late {
-		if c.Late == nil {
-			c.Late = map[catalog.ID]int64{}
-		}
-		for _, group := range found.groups {
-			c.Late[view.Relation.ID] += found.table.Rows(group)
-		}
+// migration returns what to do with the groups that the transaction leaves expired in a view.
+func (c *Cascade) migration(view *View, start *State) (func(run) error, error) {
+	old := c.Committed.Relation(view.Relation.ID)
+	switch {
+	case !c.isNew(view):
+		return func(expired run) error { return c.migrateChanged(view, expired, start) }, nil
+	case old == nil || old.TTL == nil || !view.follows():
+		return func(expired run) error { return c.migrate(view, expired, false) }, nil
 	}
-	if view.Relation.Target == "" {
-		return nil
-	}
-	shown, err := view.shown(found)
+	// The view is built again from its sources, which still have the rows of groups that left long ago.
+	// Only what its earlier form holds is yet to migrate.
+	return func(run) error { return nil }, c.migrateRest(old, start)
+}
+
+func (c *Cascade) migrateRest(old *catalog.Relation, start *State) error {
+	earlier, err := Compile(old, c.Committed)
 	if err != nil {
 		return err
 	}
-	for groups := range slices.Chunk(shown, types.BatchRows) {
-		values, err := view.evaluate(run{found.table, groups}, append(slices.Clone(view.Query.Outputs), expr.Bool(late))...)
-		if err == nil {
-			err = c.Migrate(view, &types.Batch{Len: len(groups), Columns: values})
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return earlier.eachExpired(start, nil, c.Now, func(expired run) error { return c.migrate(earlier, expired, false) })
 }
 
-// shown returns the groups that pass HAVING, each as often as the view shows it.
-func (v *View) shown(found run) (groups []int32, err error) {
-	rows := aggregate.Span(nil, 0, len(found.groups))
-	if v.Query.Having != nil {
-		values, err := v.evaluate(found, v.Query.Having)
-		if err != nil {
-			return nil, err
+// migrateChanged tells late rows from the groups that were there at the start.
+func (c *Cascade) migrateChanged(view *View, expired run, start *State) error {
+	keys := view.Layout.NewTable()
+	keys.Match(expired.table, expired.groups, nil, true)
+	var existing []int32
+	err := view.eachGroup(start, keys, func(found run) error {
+		existing = append(existing, keys.Match(found.table, found.groups, nil, false)...)
+		if view.follows() {
+			return c.migrate(view, found, false)
 		}
-		rows = expr.TrueRows(values[0], rows)
+		return nil
+	})
+	if err != nil {
+		return err
 	}
-	for _, row := range rows {
-		times := 1
-		if v.Query.Repeats {
-			times = int(found.table.Rows(found.groups[row]))
+	if id := view.Relation.Storage; view.follows() {
+		// These expire by their key, so all that the transaction has added to them is late.
+		added := &State{Layers: Layers{id: c.State.Layers[id][len(start.Layers[id]):]}}
+		return view.eachGroup(added, keys, func(found run) error { return c.migrate(view, found, true) })
+	}
+	// A group of a stream view that is still there was alive until the transaction changed it.
+	var existed groupSet
+	existed.add(existing)
+	var onTime, late []int32
+	for i, group := range expired.groups {
+		if existed.has(int32(i)) {
+			onTime = append(onTime, group)
+		} else {
+			late = append(late, group)
 		}
-		groups = append(groups, slices.Repeat(found.groups[row:row+1], times)...)
 	}
-	return groups, nil
+	if err := c.migrate(view, run{expired.table, onTime}, false); err != nil {
+		return err
+	}
+	return c.migrate(view, run{expired.table, late}, true)
+}
+
+// eachGroup calls visit for those of wanted's groups that have rows in a state.
+func (v *View) eachGroup(state *State, wanted *aggregate.Table, visit func(run) error) error {
+	return v.scan(state, exec.Scan{}, wanted).eachRun(func(found run) error {
+		found.groups = slices.DeleteFunc(found.groups, found.table.IsEmpty)
+		return visit(found)
+	})
+}
+
+// expire removes those touched groups of a view that have expired, after giving them to leave.
+func (c *Cascade) expire(view *View, now int64, leave func(run) error) error {
+	id := view.Relation.Storage
+	if len(c.touched[id]) == 0 {
+		return nil
+	}
+	removal := view.NewDelta()
+	removal.Replaces, *c.deltas = true, append(*c.deltas, removal)
+	err := view.eachExpired(c.State, view.keysOf(c.touched[id]), now, func(expired run) error {
+		removal.Groups.Match(expired.table, expired.groups, nil, true)
+		return leave(expired)
+	})
+	if err != nil || removal.IsEmpty() {
+		return err
+	}
+	return c.propagate(&Change{layers: Layers{id: {removal.Layer}}}, c.State.Tables, view)
 }
 
 // followUnexpired is Follow for a view whose groups expire by their key. A group
 // that has expired is gone, so a row that leaves it has nothing to be taken from.
-func (d *Delta) followUnexpired(change *Change, now int64) error {
+// One that enters it is late, if late rows count.
+func (d *Delta) followUnexpired(change *Change, now int64, lateRowsCount bool) error {
 	f := d.startFolding()
 	defer d.stopFolding()
 	if err := f.input.follow(change, f.fold); err != nil {
 		return err
 	}
+	if !lateRowsCount {
+		added := d.Groups
+		d.Groups = d.View.Layout.NewTable()
+		d.mergeUnexpired(added, now)
+	}
 	f.removed.Negate()
-	return f.removed.EachBatch(func(groups []int32) error {
-		expired, kept, err := d.View.byAge(run{f.removed, groups}, now)
-		if err != nil {
-			return err
-		}
-		// One that has expired but is still there takes part, and then leaves.
-		wanted := d.View.Layout.NewTable()
-		wanted.Match(f.removed, expired, nil, true)
-		err = d.View.scan(change.Before, exec.Scan{}, wanted).eachRun(func(found run) error {
-			kept = append(kept, f.removed.Match(found.table, found.groups, nil, false)...)
-			return nil
-		})
-		d.Groups.MergeGroups(d.Groups.Match(f.removed, kept, nil, true), f.removed, kept)
-		return err
+	d.mergeUnexpired(f.removed, now)
+	return nil
+}
+
+func (d *Delta) mergeUnexpired(from *aggregate.Table, now int64) {
+	_ = from.EachBatch(func(groups []int32) error {
+		_, alive := d.View.byAge(run{from, groups}, now)
+		d.Groups.MergeGroups(d.Groups.Match(from, alive, nil, true), from, alive)
+		return nil
 	})
 }

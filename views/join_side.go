@@ -77,7 +77,15 @@ func (m *matches) find(s *side, state *State, keys *types.Batch, anyOne bool) ([
 	return m.groups, nil
 }
 
-var errEnough = errors.New("a match is found")
+// errEnough ends a read early.
+var errEnough = errors.New("enough is read")
+
+func untilEnough(err error) error {
+	if errors.Is(err, errEnough) {
+		return nil
+	}
+	return err
+}
 
 // fetch sets m.groups to the number of each key, after reading the rows of those that are new.
 func (m *matches) fetch(s *side, state *State, keys *types.Batch, anyOne bool) error {
@@ -113,7 +121,7 @@ func (m *matches) fetch(s *side, state *State, keys *types.Batch, anyOne bool) e
 			}
 			return errEnough
 		})
-		if err != nil && !errors.Is(err, errEnough) {
+		if untilEnough(err) != nil {
 			return err
 		}
 	}

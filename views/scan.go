@@ -192,6 +192,10 @@ func (s *scan) mergeLayer(layer Layer) {
 		s.merged.Clear(s.targets)
 	}
 	s.merged.MergeGroups(s.targets, layer.Groups, s.from)
+	if s.view.follows() && s.view.keyed() {
+		// As in the store, an emptied group forgets the spelling of its key.
+		s.merged.Clear(slices.DeleteFunc(s.targets, func(group int32) bool { return !s.merged.IsEmpty(group) }))
+	}
 }
 
 // layered returns all of s.merged, after applying the layers to it.

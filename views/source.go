@@ -1,6 +1,8 @@
 package views
 
 import (
+	"slices"
+
 	"github.com/weirdb/weir/sql/aggregate"
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/exec"
@@ -26,12 +28,28 @@ func (f *sourceFlow) follow(change *Change, out sink) error {
 	}
 	for _, rows := range change.Rows {
 		if rows.Relation == f.node.Relation.ID {
-			if err := out(pick(&f.picked, rows.Batch, f.node.Positions), rows.Removed); err != nil {
+			if err := out(pick(&f.picked, rows.Batch, f.positionsIn(rows.Columns)), rows.Removed); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// positionsIn returns where the scan's columns are among those that the table had earlier in the transaction.
+func (f *sourceFlow) positionsIn(earlier []catalog.Column) []int {
+	present := f.node.Relation.Columns
+	if len(earlier) == 0 || len(earlier) == len(present) && &earlier[0] == &present[0] {
+		return f.node.Positions
+	}
+	positions := make([]int, len(f.node.Positions))
+	for i, position := range f.node.Positions {
+		// The write number follows the columns.
+		if positions[i] = len(earlier); position < len(present) {
+			positions[i] = slices.IndexFunc(earlier, func(column catalog.Column) bool { return column.ID == present[position].ID })
+		}
+	}
+	return positions
 }
 
 // followView takes out each changed group as it was, and puts it in as it is.

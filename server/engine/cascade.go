@@ -76,7 +76,7 @@ func (c *committer) cascade(p *proposal, committed, under *definitions, graph *v
 	cascade := views.Cascade{
 		Graph:  graph,
 		State:  &views.State{Tables: c.db.tableScanner(storage.Overlay(disk, changes...)), View: under.compile, Versions: pinned.views, Disk: disk, Layers: layers},
-		Layers: layersOf(views.Layers{}, p.deltas), Rows: p.rows, Now: p.now,
+		Layers: layersOf(views.Layers{}, p.deltas), Rows: p.rows, Now: p.now, EditedAt: p.editedAt,
 		Tables:    c.db.tableScanner(storage.Overlay(disk, append(slices.Clone(changes), p.changes)...)),
 		Committed: committed.catalog,
 	}
@@ -105,12 +105,6 @@ func (c *committer) extend(p *proposal, before, after []*views.Delta) error {
 	p.exports = append(p.exports, p.migrated...)
 	before, after = slices.DeleteFunc(before, (*views.Delta).IsEmpty), slices.DeleteFunc(after, (*views.Delta).IsEmpty)
 	p.deltas = slices.Concat(before, p.deltas, after)
-	c.mu.Lock()
-	for _, delta := range p.deltas {
-		id := delta.View.Relation.Storage
-		c.versions[id] = max(c.versions[id], p.commit)
-	}
-	c.mu.Unlock()
 	if len(before) == 0 {
 		return p.writeJournal(after)
 	}

@@ -67,7 +67,8 @@ func (c *committer) accept(p *proposal) (leads bool, err error) {
 		return false, errConcurrentUpdate
 	}
 	c.accepted++
-	p.commit = c.accepted
+	// The time is read here so that what has expired for one commit has expired for the next.
+	p.commit, p.now = c.accepted, c.db.now()
 	for _, delta := range p.deltas {
 		c.versions[delta.View.Relation.Storage], c.lastDelta = p.commit, p.commit
 	}

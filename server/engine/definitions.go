@@ -51,6 +51,9 @@ func (d *definitions) stream(id catalog.ID) (*streams.Stream, error) {
 				return nil, err
 			}
 			stream.Views, stream.Joins = append(stream.Views, view), stream.Joins || view.Query.HasJoin()
+			if relation.Target != "" {
+				stream.Migrations = append(stream.Migrations, routeOf(relation, d.catalog))
+			}
 		}
 		return stream, nil
 	})

@@ -32,15 +32,16 @@ func (s *Statement) writtenTables() storage.Reader {
 	return storage.Overlay(s.tables, s.txn.changes.Clone())
 }
 
-// read returns the state in which the statement reads a relation. A view on
-// views, or a view's index, learns of a transaction at its commit, so for the transaction's own
-// reads that is worked out ahead.
+// read returns the state in which the statement reads a relation. Views on views,
+// expiry and the indexes of views learn of a transaction at its commit, so for the
+// transaction's own reads that is worked out ahead.
 func (s *Statement) read(relation *catalog.Relation, index *catalog.Index) (*views.State, error) {
 	if s.state == nil {
 		s.state, s.cascaded = s.stateOf(s.tables, s.own), false
 	}
 	t := s.txn
-	if s.cascaded || relation.Kind != catalog.MaterializedView || len(relation.Streams) > 0 && index == nil || len(s.own)+s.ownRows == 0 && t.definitions == nil {
+	waitsForCommit := relation.Kind == catalog.MaterializedView && (len(relation.Streams) == 0 || relation.TTL != nil || index != nil)
+	if s.cascaded || !waitsForCommit || len(s.own)+s.ownRows == 0 && t.definitions == nil {
 		return s.state, nil
 	}
 	graph, err := s.definitions.graph()
@@ -48,8 +49,8 @@ func (s *Statement) read(relation *catalog.Relation, index *catalog.Index) (*vie
 		return nil, err
 	}
 	cascade := views.Cascade{
-		Graph: graph, State: s.stateOf(s.committed, nil), Layers: s.own, Rows: t.rows[:s.ownRows], Tables: s.state.Tables, Now: t.db.now(),
-		Committed: s.snapshot.definitions.catalog,
+		Graph: graph, State: s.stateOf(s.committed, nil), Layers: s.own, Rows: t.rows[:s.ownRows], Tables: s.state.Tables,
+		Committed: s.snapshot.definitions.catalog, Now: t.db.now(), EditedAt: t.editedAt,
 	}
 	if err := cascade.Run(); err != nil {
 		return nil, err
@@ -103,7 +104,7 @@ func (f *followedTable) Apply(change *exec.Change) error {
 		}
 	}
 	if inCascade {
-		return s.txn.keepRows(followed.Rows)
+		return s.txn.keepRows(f.relation, followed.Rows)
 	}
 	return nil
 }
@@ -139,10 +140,10 @@ func (f *followedTable) withNumbers(rows *types.Batch, numbers *types.Vector) *t
 }
 
 // keepRows copies changed rows for the cascade.
-func (t *Txn) keepRows(changed []views.Rows) error {
+func (t *Txn) keepRows(table *catalog.Relation, changed []views.Rows) error {
 	for _, rows := range changed {
 		encoded := rows.Batch.Encode(nil)
-		rows.Batch = types.NewBatch(rows.Batch.Types()...)
+		rows.Batch, rows.Columns = types.NewBatch(rows.Batch.Types()...), table.Columns
 		if err := rows.Batch.Decode(encoded); err != nil {
 			return err
 		}
@@ -183,7 +184,18 @@ func (s *Statement) startEdits(edited []catalog.ID) error {
 		if s.editors == nil {
 			s.editors = map[catalog.ID]*views.Editor{}
 		}
-		s.editors[id] = s.txn.inserts.Edit(view)
+		s.editors[id] = s.txn.inserts.Edit(view, s.txn.noteEdit(id))
 	}
 	return nil
+}
+
+// noteEdit returns the time of the transaction's first edit of a view. Since then nobody else can make its groups expire.
+func (t *Txn) noteEdit(view catalog.ID) int64 {
+	if _, known := t.editedAt[view]; !known {
+		if t.editedAt == nil {
+			t.editedAt = map[catalog.ID]int64{}
+		}
+		t.editedAt[view] = t.db.now()
+	}
+	return t.editedAt[view]
 }

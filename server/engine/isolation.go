@@ -27,8 +27,17 @@ var (
 
 // noteRead records that a repeatable transaction depends on a relation's rows.
 func (t *Txn) noteRead(relation *catalog.Relation) {
-	if t.pinned != nil && !slices.Contains(t.read, relation.Storage) {
-		t.read = append(t.read, relation.Storage)
+	if t.pinned == nil || slices.Contains(t.read, relation.Storage) {
+		return
+	}
+	t.read = append(t.read, relation.Storage)
+	// When a proposal is accepted, it is not known yet which views on views those before it change.
+	if relation.Kind == catalog.MaterializedView && len(relation.Streams) == 0 {
+		for _, source := range t.Catalog().Sources(relation) {
+			if source.Kind == catalog.MaterializedView || source.Kind == catalog.Table {
+				t.noteRead(source)
+			}
+		}
 	}
 }
 

@@ -29,8 +29,9 @@ type proposal struct {
 	read   []catalog.ID
 	readAt uint64
 
-	// rows and now are for the cascade, and cascades is set if the proposal is known to need one.
+	// rows, editedAt and now are for the cascade, and cascades is set if the proposal is known to need one.
 	rows     []views.Rows
+	editedAt map[catalog.ID]int64
 	now      int64
 	cascades bool
 
@@ -87,7 +88,7 @@ func (t *Txn) prepare() (err error) {
 	if err != nil {
 		return err
 	}
-	p.entry, p.rows, p.now = t.journal, t.rows, t.db.now()
+	p.entry, p.rows, p.editedAt = t.journal, t.rows, t.editedAt
 	p.cascades = p.needsCascade(graph)
 	// Dropping must stay possible, since it is how a full disk is freed.
 	if len(p.inserted) > 0 || p.changes != nil {

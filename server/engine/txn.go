@@ -52,6 +52,8 @@ type txnState struct {
 	written     []catalog.ID
 	// rows are the changed rows of the tables that the cascade watches.
 	rows []views.Rows
+	// editedAt is for views.Cascade.EditedAt.
+	editedAt map[catalog.ID]int64
 	// retired has the storage ids that a change of definitions has let go of.
 	retired []catalog.ID
 	// discards are the routes whose backlog the commit drops.

@@ -88,11 +88,21 @@ func (r *run) alterSource() {
 		undo := pick(r.dice, r.undos...)
 		r.both("%s", undo)
 		r.undos = those(r.undos, func(other string) bool { return other != undo })
+	case len(r.views) > 0 && r.oneIn(2):
+		r.indexView(name)
 	case source.isStream || r.oneIn(2):
 		r.both("ALTER %s ADD COLUMN %s %s", source.object(), name, pick(r.dice, "int", "text DEFAULT 'new'", "float8 DEFAULT random()"))
 		r.undos = append(slices.Clip(r.undos), fmt.Sprintf("ALTER %s DROP COLUMN %s", source.object(), name))
 	default:
 		r.both("CREATE INDEX %s ON %s (%s)", name, source.name, pick(r.dice, "i", "j", "k", "n", "i, j"))
 		r.undos = append(slices.Clip(r.undos), "DROP INDEX "+name)
+	}
+}
+
+// indexView gives a view an index, which reads of it may then use.
+func (r *run) indexView(name string) {
+	v := pick(r.dice, r.views...)
+	if c := r.IntN(len(v.outputs)); v.outputs[c].kind != opaque && (c < v.keys || v.outputs[c].combines) {
+		r.do(fmt.Sprintf("CREATE INDEX %s ON %s (c%d)", name, v.name, c), "SELECT", "")
 	}
 }

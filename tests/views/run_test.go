@@ -127,10 +127,12 @@ func (r *run) compareAll() {
 	for _, v := range r.views {
 		r.compare(v, "TABLE "+v.name, "TABLE "+v.name)
 	}
-	r.read()
+	for range 3 {
+		r.read()
+	}
 }
 
-// read compares one view: whole, by key, or rolled up.
+// read compares one view: by key, by any column, or rolled up.
 func (r *run) read() {
 	if len(r.views) == 0 {
 		return
@@ -144,6 +146,10 @@ func (r *run) read() {
 	sql := "SELECT * FROM " + v.name + " WHERE true"
 	for i := 0; i < v.keys && !r.oneIn(3); i++ {
 		sql += fmt.Sprintf(" AND c%d IN (%s, %s)", i, r.literal(v.outputs[i].kind), r.literal(v.outputs[i].kind))
+	}
+	if columns := v.relation().columns; len(columns) > 0 && r.oneIn(2) {
+		column := pick(r.dice, columns...)
+		sql = fmt.Sprintf("SELECT * FROM %s WHERE %s %s %s", v.name, column.sql, pick(r.dice, "=", ">=", "<"), r.literal(column.kind))
 	}
 	r.log = append(r.log, sql+";")
 	r.compare(v, sql, sql)

@@ -164,11 +164,12 @@ func (c *command) rebuildViews(before *catalog.Catalog) error {
 	for again := c.catalog != before; again; {
 		again = false
 		for view := range c.catalog.Relations() {
-			if !c.isStale(view, before) {
+			if !c.isStale(view, before) || len(view.Streams) > 0 {
 				continue
 			}
 			if view.KeepsExpired {
-				return errHistory(view, "it keeps expired groups of a relation that would be emptied or redefined")
+				return errHistory(view, "it keeps expired groups of a relation that would be emptied or redefined").
+					WithHint("Use DELETE to empty that relation, or drop this view first if its groups may go.")
 			}
 			d := c.edit(view)
 			c.replaceStorage(d.Relation)
@@ -179,20 +180,28 @@ func (c *command) rebuildViews(before *catalog.Catalog) error {
 			}
 		}
 	}
+	return c.checkStreamJoins(before)
+}
+
+// checkStreamJoins makes sure that the views on streams can still join to the relations that the command has redefined.
+func (c *command) checkStreamJoins(before *catalog.Catalog) error {
+	for view := range c.catalog.Relations() {
+		if len(view.Streams) > 0 && c.isStale(view, before) {
+			if err := c.edit(view).indexJoins(); err != nil {
+				return err
+			}
+		}
+	}
 	return nil
 }
 
 func (c *command) isStale(view *catalog.Relation, before *catalog.Catalog) bool {
 	old := before.Relation(view.ID)
-	if view.Kind != catalog.MaterializedView || len(view.Streams) > 0 || old == nil || old.Storage != view.Storage {
+	if c.catalog == before || view.Kind != catalog.MaterializedView || old == nil || old.Storage != view.Storage {
 		return false
 	}
-	sources := c.catalog.Sources(view)
-	// Such a view is given the transaction's rows at its commit, and they must all have one shape.
-	followsAtCommit := view.TTL != nil || slices.ContainsFunc(sources, func(source *catalog.Relation) bool { return source.Kind == catalog.MaterializedView })
-	return slices.ContainsFunc(sources, func(source *catalog.Relation) bool {
+	return slices.ContainsFunc(c.catalog.Sources(view), func(source *catalog.Relation) bool {
 		was := before.Relation(source.ID)
-		return was == nil || was.Storage != source.Storage || was.Query != source.Query ||
-			followsAtCommit && (was.LastColumn != source.LastColumn || len(was.Columns) != len(source.Columns))
+		return was == nil || was.Storage != source.Storage || was.Query != source.Query
 	})
 }
