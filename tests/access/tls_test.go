@@ -1,18 +1,9 @@
 package access
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
-	"crypto/x509"
-	"encoding/pem"
-	"fmt"
 	"net"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
@@ -21,24 +12,8 @@ import (
 
 // serveTLS starts a server with a new certificate, and returns the options by which a client checks that.
 func serveTLS(t *testing.T) (server *harness.Server, options string) {
-	must := func(data []byte, err error) []byte {
-		if err != nil {
-			t.Fatal(err)
-		}
-		return data
-	}
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	must(nil, err)
-	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
-	template.Subject.CommonName = "weir"
-	both := append(
-		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))}),
-		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(key))})...)
-	path := filepath.Join(t.TempDir(), "server.pem")
-	must(nil, os.WriteFile(path, both, 0o600))
-	server = harness.Serve(t, harness.Config{
-		Deployment: fmt.Sprintf("tls: {cert: %q, key: %[1]q}\n", path), Env: []string{"WEIR_PASSWORD=" + password},
-	})
+	path, deployment := harness.Certificate(t)
+	server = harness.Serve(t, harness.Config{Deployment: deployment, Env: []string{"WEIR_PASSWORD=" + password}})
 	return server, "sslmode=verify-full&channel_binding=require&sslrootcert=" + path
 }
 

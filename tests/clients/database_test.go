@@ -16,9 +16,11 @@ var schema string
 const password = "open-sesame"
 
 // serve starts weir, and returns the URL of its superuser, who has a password.
-func serve(t *testing.T) *url.URL {
+func serve(t *testing.T) *url.URL { return serveDeployment(t, "") }
+
+func serveDeployment(t *testing.T, deployment string) *url.URL {
 	t.Helper()
-	server := harness.Serve(t, harness.Config{Env: []string{"WEIR_PASSWORD=" + password}})
+	server := harness.Serve(t, harness.Config{Deployment: deployment, Env: []string{"WEIR_PASSWORD=" + password}})
 	return withPassword(parse(t, server.URL()), password)
 }
 

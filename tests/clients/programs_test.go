@@ -40,6 +40,9 @@ func run(t *testing.T, address *url.URL, args ...string) (string, error) {
 	command.Env = append(harness.CleanEnv(), "TZ=Asia/Kolkata", "LC_ALL=C.UTF-8", "PSQLRC="+os.DevNull,
 		"PGHOST="+address.Hostname(), "PGPORT="+address.Port(), "PGDATABASE="+address.Path[1:],
 		"PGUSER="+address.User.Username(), "PGPASSWORD="+password)
+	if root := address.Query().Get("sslrootcert"); root != "" {
+		command.Env = append(command.Env, "PGSSLMODE=verify-full", "PGSSLROOTCERT="+root, "NODE_EXTRA_CA_CERTS="+root)
+	}
 	output, err := command.CombinedOutput()
 	return string(output), err
 }
@@ -86,6 +89,21 @@ func TestDrivers(t *testing.T) {
 		"JDBC":                {"UseJdbc.java"},
 	} {
 		onBoth(t, name, func(t *testing.T, address *url.URL) { passes(t, address, program[0], program[1:]...) })
+	}
+}
+
+// TestTLS has a driver on each TLS library check the certificate, and then do all its work.
+func TestTLS(t *testing.T) {
+	for _, program := range []string{"use_psycopg.py", "use_asyncpg.py", "use_pg.cjs", "UseJdbc.java"} {
+		t.Run(program, func(t *testing.T) {
+			t.Parallel()
+			root, deployment := harness.Certificate(t)
+			address := serveDeployment(t, deployment)
+			address.RawQuery = url.Values{"sslmode": {"verify-full"}, "sslrootcert": {root}}.Encode()
+			harness.Run(t, harness.Connect(t, address.String()), schema)
+			passes(t, address, program)
+			expectSample(t, address)
+		})
 	}
 }
 

@@ -30,7 +30,11 @@ public class UseJdbc {
   static Connection connect(String options) throws SQLException {
     Map<String, String> env = System.getenv();
     String url = "jdbc:postgresql://%s:%s/%s%s".formatted(env.get("PGHOST"), env.get("PGPORT"), env.get("PGDATABASE"), options);
-    return DriverManager.getConnection(url, env.get("PGUSER"), env.get("PGPASSWORD"));
+    Properties properties = new Properties();
+    for (String name : List.of("user", "password", "sslmode", "sslrootcert")) {
+      Optional.ofNullable(env.get("PG" + name.toUpperCase())).ifPresent(value -> properties.put(name, value));
+    }
+    return DriverManager.getConnection(url, properties);
   }
 
   static void types(Connection conn) throws Exception {
