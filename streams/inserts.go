@@ -5,6 +5,7 @@ import (
 
 	"github.com/weirdb/weir/export"
 	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/sql/types"
 	"github.com/weirdb/weir/views"
 )
 
@@ -125,14 +126,19 @@ func (in *Inserts) exportedRows(stream *Stream) (*export.Rows, error) {
 	if stream.Relation.Target == "" {
 		return nil, nil
 	}
-	if i := slices.IndexFunc(in.exports, func(e exported) bool { return e.stream == stream.Relation }); i >= 0 {
+	return in.Exported(stream.Relation, stream.Route, stream.Relation.Shape())
+}
+
+// Exported returns the transaction's rows for the target of a stream or a table.
+func (in *Inserts) Exported(relation *catalog.Relation, route export.Route, columns []types.Column) (*export.Rows, error) {
+	if i := slices.IndexFunc(in.exports, func(e exported) bool { return e.stream == relation }); i >= 0 {
 		return in.exports[i].rows, nil
 	}
-	if err := in.manager.Admit(stream.Route); err != nil {
+	if err := in.manager.Admit(route); err != nil {
 		return nil, err
 	}
-	rows := in.manager.NewRows(stream.Route, stream.Relation.Shape())
-	in.exports = append(in.exports, exported{stream.Relation, rows})
+	rows := in.manager.NewRows(route, columns)
+	in.exports = append(in.exports, exported{relation, rows})
 	return rows, nil
 }
 

@@ -20,6 +20,10 @@ type State struct {
 	Disk     storage.Reader
 	Layers   Layers
 
+	// whole and now are set by Unexpired.
+	whole *State
+	now   int64
+
 	id atomic.Uint64
 }
 
@@ -40,6 +44,9 @@ func (s *State) with(layers Layers, tables func(exec.Scan) (exec.Rows, error)) *
 
 // Scan reads a table, or the keys and aggregates of a view.
 func (s *State) Scan(request exec.Scan) (exec.Rows, error) {
+	if s.whole != nil && request.Relation.TTL != nil {
+		return s.scanUnexpired(request)
+	}
 	if request.Relation.Kind == catalog.Table {
 		return s.Tables(request)
 	}
@@ -58,6 +65,9 @@ type Rows struct {
 	Removed  bool
 	// Columns, if set, are those that the table had when the rows changed.
 	Columns []catalog.Column
+	// Expired marks rows that a TTL removes, which a view that keeps such rows
+	// ignores, and rows that come too late to be stored, which only such a view counts.
+	Expired bool
 }
 
 // A Change is the step from one state to the next.

@@ -30,14 +30,15 @@ type probe struct {
 type flowBuilder struct {
 	env *expr.Env
 	// unmatched counts the stream rows that inner joins drop.
-	unmatched *int64
-	joins     []*joinFlow
+	unmatched    *int64
+	joins        []*joinFlow
+	keepsExpired bool
 }
 
 func (b *flowBuilder) build(node plan.Node) flow {
 	switch node := node.(type) {
 	case *plan.Scan:
-		return newSource(node)
+		return &sourceFlow{node: node, keepsExpired: b.keepsExpired}
 	case *plan.Filter:
 		return b.step(node.Input, b.filter(node.Conditions, node.Input.Output(), node.Output()))
 	case *plan.Project:

@@ -12,11 +12,10 @@ import (
 
 // A sourceFlow is a stream, a table or a view that a view reads.
 type sourceFlow struct {
-	node   *plan.Scan
-	picked types.Batch
+	node         *plan.Scan
+	keepsExpired bool
+	picked       types.Batch
 }
-
-func newSource(node *plan.Scan) flow { return &sourceFlow{node: node} }
 
 func (f *sourceFlow) request() exec.Scan {
 	return exec.Scan{Relation: f.node.Relation, Columns: f.node.Positions}
@@ -27,7 +26,7 @@ func (f *sourceFlow) follow(change *Change, out sink) error {
 		return f.followView(change, out)
 	}
 	for _, rows := range change.Rows {
-		if rows.Relation == f.node.Relation.ID {
+		if rows.Relation == f.node.Relation.ID && (!rows.Expired || rows.Removed != f.keepsExpired) {
 			if err := out(pick(&f.picked, rows.Batch, f.positionsIn(rows.Columns)), rows.Removed); err != nil {
 				return err
 			}

@@ -64,6 +64,16 @@ type followedTable struct {
 	exec.TableWriter
 	statement *Statement
 	relation  *catalog.Relation
+	// expired marks the rows of every change as views.Rows.Expired.
+	expired bool
+}
+
+// followed returns a writer that also keeps up the views on its table, if there are any.
+func (s *Statement) followed(relation *catalog.Relation, writer exec.TableWriter, expired bool) exec.TableWriter {
+	if len(s.Catalog().ViewsOn(relation.ID)) == 0 {
+		return writer
+	}
+	return &followedTable{TableWriter: writer, statement: s, relation: relation, expired: expired}
 }
 
 func (f *followedTable) Apply(change *exec.Change) error {
@@ -122,7 +132,7 @@ func (f *followedTable) rowsOf(change *exec.Change) (rows []views.Rows) {
 			replaced.AppendRows(old, slices.DeleteFunc(slices.Clone(change.Replaces), func(row int32) bool { return row < 0 }))
 			old = replaced
 		}
-		rows = append(rows, views.Rows{Relation: f.relation.ID, Batch: old, Removed: true})
+		rows = append(rows, views.Rows{Relation: f.relation.ID, Batch: old, Removed: true, Expired: f.expired})
 	}
 	if change.New != nil {
 		rows = append(rows, views.Rows{Relation: f.relation.ID, Batch: f.withNumbers(change.New, change.NewNumbers)})

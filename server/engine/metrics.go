@@ -10,7 +10,7 @@ var (
 	streamRowsMetric = prometheus.NewDesc("weir_stream_rows_total", "Rows committed to a stream since the server started.", []string{"stream"}, nil)
 	viewGroupsMetric = prometheus.NewDesc("weir_view_groups", "Groups that a materialized view holds.", []string{"view"}, nil)
 	unmatchedMetric  = prometheus.NewDesc("weir_view_unmatched_rows_total", "Stream rows that an inner join of a view has dropped since the server started.", []string{"view"}, nil)
-	lateMetric       = prometheus.NewDesc("weir_view_late_rows_total", "Rows that came for expired groups since the server started.", []string{"view"}, nil)
+	lateMetric       = prometheus.NewDesc("weir_view_late_rows_total", "Rows that came for expired groups, or to a table when already expired, since the server started.", []string{"view"}, nil)
 	journalMetric    = prometheus.NewDesc("weir_journal_bytes", "Size of the journal, which a start has to replay.", nil, nil)
 	cacheMetric      = prometheus.NewDesc("weir_view_cache_bytes", "Memory that cached groups take.", nil, nil)
 )
@@ -38,7 +38,7 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 		metric, kind := streamRowsMetric, prometheus.CounterValue
 		if relation.Kind == catalog.MaterializedView {
 			metric, kind = viewGroupsMetric, prometheus.GaugeValue
-		} else if relation.Kind != catalog.Stream {
+		} else if relation.Kind != catalog.Stream && relation.TTL == nil {
 			continue
 		}
 		if rows := c.db.state.rows(relation); rows >= 0 {

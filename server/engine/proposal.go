@@ -15,14 +15,15 @@ import (
 // A proposal is a transaction's effects, ready for the committer. Everything
 // that could fail, and all the work that needs no order, is done by then.
 type proposal struct {
-	deltas    []*views.Delta
-	entry     *storage.Spool
-	journal   storage.Payload
-	exports   []*export.Rows
-	discards  []export.Route
-	inserted  []streams.Count
-	changes   *storage.Changes
-	redefined *redefinition
+	deltas     []*views.Delta
+	entry      *storage.Spool
+	journal    storage.Payload
+	exports    []*export.Rows
+	discards   []export.Route
+	inserted   []streams.Count
+	latecomers []streams.Count
+	changes    *storage.Changes
+	redefined  *redefinition
 	// written are the storage ids of the tables that change.
 	written []catalog.ID
 	// read are the storage ids that must not have changed after the commit readAt.
@@ -51,7 +52,7 @@ type redefinition struct {
 }
 
 func (p *proposal) isEmpty() bool {
-	return len(p.inserted)+len(p.deltas) == 0 && p.changes == nil && p.redefined == nil && len(p.discards) == 0
+	return len(p.inserted)+len(p.latecomers)+len(p.deltas) == 0 && p.changes == nil && p.redefined == nil && len(p.discards) == 0
 }
 
 // size returns about how many bytes the proposal adds to a batch.
@@ -63,7 +64,7 @@ func (p *proposal) size() int64 {
 // prepare fills in the transaction's proposal.
 func (t *Txn) prepare() (err error) {
 	p := &t.proposal
-	p.discards = t.discards
+	p.discards, p.latecomers = t.discards, t.late
 	if t.definitions != nil {
 		if p.redefined, err = t.redefinition(); err != nil {
 			return err
@@ -91,7 +92,7 @@ func (t *Txn) prepare() (err error) {
 	p.entry, p.rows, p.editedAt = t.journal, t.rows, t.editedAt
 	p.cascades = p.needsCascade(graph)
 	// Dropping must stay possible, since it is how a full disk is freed.
-	if len(p.inserted) > 0 || p.changes != nil {
+	if len(p.inserted)+len(p.latecomers) > 0 || p.changes != nil {
 		if err := t.db.store.Admit(p.size()); err != nil {
 			return err
 		}

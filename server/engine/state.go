@@ -112,6 +112,9 @@ func (s *state) publish(group []*proposal, commit uint64, store *storage.Store) 
 		for _, inserted := range p.inserted {
 			s.counts[counter{inserted.Stream, insertedRows}] += inserted.Rows
 		}
+		for _, late := range p.latecomers {
+			s.counts[counter{late.Stream, lateRows}] += late.Rows
+		}
 		for view, rows := range p.late {
 			s.counts[counter{view, lateRows}] += rows
 		}

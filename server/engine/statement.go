@@ -44,6 +44,9 @@ type Statement struct {
 	cascaded bool
 	editors  map[catalog.ID]*views.Editor
 	writer   *table.Writer
+	// clock is 0 until now is called. joined is joinedFrom without what has expired by then.
+	clock              int64
+	joined, joinedFrom *views.State
 }
 
 // Start takes a statement's locks and its snapshot. Definitions may change
@@ -191,14 +194,19 @@ func (s *Statement) Table(relation *catalog.Relation) (exec.TableWriter, error) 
 	if editor := s.editors[relation.ID]; editor != nil {
 		return editor, nil
 	}
+	if relation.TTL != nil {
+		return s.expiring(relation)
+	}
+	writer, err := s.storedTable(relation)
+	return s.followed(relation, writer, false), err
+}
+
+// storedTable returns the writer of a table's rows and indexes alone.
+func (s *Statement) storedTable(relation *catalog.Relation) (exec.TableWriter, error) {
 	if err := s.txn.noteWrite(relation); err != nil {
 		return nil, err
 	}
-	writer, err := s.tableWriter().Table(relation)
-	if err != nil || len(s.Catalog().ViewsOn(relation.ID)) == 0 {
-		return writer, err
-	}
-	return &followedTable{TableWriter: writer, statement: s, relation: relation}, nil
+	return s.tableWriter().Table(relation)
 }
 
 // streamWriter returns a stream's writer, and the state that its views join rows to, if they do.
@@ -217,6 +225,9 @@ func (s *Statement) streamWriter(relation *catalog.Relation) (_ *streams.Writer,
 				return nil, nil, err
 			}
 		}
+	}
+	if state != nil {
+		state = s.unexpired(state)
 	}
 	writer, err := s.txn.inserts.Writer(stream)
 	return writer, state, err

@@ -49,7 +49,12 @@ func (s *sweeper) sweep(ctx context.Context) {
 	for relation := range s.db.Catalog().Relations() {
 		for more := relation.TTL != nil; more; {
 			var err error
-			if more, err = s.sweepView(ctx, relation); err != nil && ctx.Err() == nil {
+			if relation.Kind == catalog.Table {
+				more, err = false, s.sweepTable(ctx, relation.ID)
+			} else {
+				more, err = s.sweepView(ctx, relation)
+			}
+			if err != nil && ctx.Err() == nil {
 				s.db.logger.Warn("cannot remove expired rows", "relation", relation.Name, "error", err)
 			}
 		}

@@ -54,6 +54,8 @@ type txnState struct {
 	rows []views.Rows
 	// editedAt is for views.Cascade.EditedAt.
 	editedAt map[catalog.ID]int64
+	// late counts the rows that came to tables when they had already expired.
+	late []streams.Count
 	// retired has the storage ids that a change of definitions has let go of.
 	retired []catalog.ID
 	// discards are the routes whose backlog the commit drops.
@@ -62,9 +64,9 @@ type txnState struct {
 }
 
 type savepoint struct {
-	definitions    *definitions
-	changes        *storage.Changes
-	discards, rows int
+	definitions          *definitions
+	changes              *storage.Changes
+	discards, rows, late int
 }
 
 // Begin starts a transaction.
@@ -99,7 +101,7 @@ func (t *Txn) visibleDefinitions(at *snapshot) *definitions {
 
 // Savepoint starts a savepoint, and returns its number.
 func (t *Txn) Savepoint() int {
-	saved := savepoint{definitions: t.definitions, discards: len(t.discards), rows: len(t.rows)}
+	saved := savepoint{definitions: t.definitions, discards: len(t.discards), rows: len(t.rows), late: len(t.late)}
 	if t.changes != nil {
 		saved.changes = t.changes.Clone()
 	}
@@ -112,7 +114,7 @@ func (t *Txn) Savepoint() int {
 func (t *Txn) RollbackTo(number int) {
 	saved := t.savepoints[number]
 	t.definitions, t.changes, t.savepoints = saved.definitions, saved.changes, t.savepoints[:number]
-	t.discards, t.rows = t.discards[:saved.discards], t.rows[:saved.rows]
+	t.discards, t.rows, t.late = t.discards[:saved.discards], t.rows[:saved.rows], t.late[:saved.late]
 	t.inserts.Undo(number)
 	t.Savepoint()
 }

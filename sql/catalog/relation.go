@@ -60,11 +60,11 @@ type Relation struct {
 	Streams []ID `json:"streams,omitempty"`
 	// Epochs has, for each aggregate of a view on streams, how often the view had been replaced when it was added.
 	Epochs []int `json:"epochs,omitempty"`
-	// TTL, if set, makes old groups expire. They then go to the Target, if there is one.
+	// TTL, if set, makes old groups or rows expire. They then go to the Target, if there is one.
 	TTL *TTL `json:"ttl,omitempty"`
 	// KeepsExpired is set in a view that keeps what expires from the view that it reads.
 	KeepsExpired bool `json:"keeps_expired,omitempty"`
-	// Zone is the time zone that was in force when a materialized view was made.
+	// Zone is the time zone that was in force when a materialized view, or a table with a TTL, was made.
 	Zone string `json:"zone,omitempty"`
 	// State is the engine's record of a materialized view's accumulator layout.
 	State []string `json:"state,omitempty"`
@@ -225,4 +225,16 @@ func (r *Relation) IndexNamed(name string) *Index {
 type TTL struct {
 	Column ColumnID `json:"column"`
 	Micros int64    `json:"micros"`
+	// Index is, in a table, the index on Column that finds the expired rows.
+	Index ID `json:"index,omitempty"`
+}
+
+// ExpiryIndex returns the index that a table's TTL needs, or nil.
+func (r *Relation) ExpiryIndex() *Index {
+	for _, index := range r.Indexes {
+		if r.TTL != nil && index.ID == r.TTL.Index {
+			return index
+		}
+	}
+	return nil
 }

@@ -46,32 +46,48 @@ func (p *parser) create() ast.Statement {
 var unsupportedTableClauses = refusals{
 	"inherits": "table inheritance", "partition": "table partitioning", "of": "a typed table",
 	"using": "a table access method", "with": "a storage parameter", "on": "ON COMMIT", "tablespace": "TABLESPACE",
-	"migrate": "MIGRATE on a table", "export": "EXPORT on a table",
+	"export": "EXPORT on a table",
 }
 
 func (p *parser) refuseTableClauses() {
 	// WITHOUT OIDS describes every table.
 	p.acceptPhrase("without", "oids")
-	p.refuse("USING TTL on a table", "using", "ttl")
 	p.refuseAny(unsupportedTableClauses)
 }
 
+// tableClauses reads what may stand before or after the columns of a table.
+func (p *parser) tableClauses(node *ast.CreateTable) {
+	for {
+		switch pos := p.pos(); {
+		case p.accept("migrate"):
+			setOnce(&node.MigrateTo, p.toTarget(), pos)
+		case p.at("using", "ttl"):
+			setOnce(&node.TTL, p.ttl(), pos)
+			p.refuseAny(refusals{"batch_size": "Volt's BATCH_SIZE", "max_frequency": "Volt's MAX_FREQUENCY"})
+		default:
+			p.refuseTableClauses()
+			return
+		}
+	}
+}
+
 func (p *parser) createTable() ast.Statement {
-	ifNotExists, name := p.ifNotExists(), p.qualifiedName()
-	p.refuseTableClauses()
+	table := &ast.CreateTable{IfNotExists: p.ifNotExists(), Name: p.qualifiedName()}
+	p.tableClauses(table)
 	// Only CREATE TABLE AS lists names without types.
 	if next := p.peek(2).key; p.at("as") || p.at("(") && p.peek(1).isName() && (next == "," || next == ")") {
-		node := &ast.CreateTableAs{Name: name, IfNotExists: ifNotExists, Columns: p.optionalColumns()}
-		p.refuseTableClauses()
+		node := &ast.CreateTableAs{Name: table.Name, IfNotExists: table.IfNotExists, Columns: p.optionalColumns()}
+		if p.tableClauses(table); table.TTL != nil || table.MigrateTo.Name != "" {
+			panic(p.unsupported("USING TTL or MIGRATE in CREATE TABLE AS"))
+		}
 		p.expect("as")
 		p.refuse("CREATE TABLE AS EXECUTE", "execute")
 		node.Query, node.NoData = p.parseQuery(), p.noData()
 		return node
 	}
-	node := &ast.CreateTable{Name: name, IfNotExists: ifNotExists}
-	node.Columns, node.Constraints = p.tableElements()
-	p.refuseTableClauses()
-	return node
+	table.Columns, table.Constraints = p.tableElements()
+	p.tableClauses(table)
+	return table
 }
 
 // noData reads an optional WITH [NO] DATA.

@@ -60,7 +60,8 @@ func (b *binder) readRelation(table *ast.Table) (Node, *rangeVar, error) {
 		err = sql.Unsupported("reading a sequence as a table").WithHint("Use currval or nextval.")
 	default:
 		scan := b.newScan(relation, alias, b.relationVars(relation))
-		rows = Branch{scan, scan.all}
+		rows.Reads = scan.all
+		rows.Node, err = b.withoutExpired(scan)
 	}
 	if err != nil {
 		return nil, nil, sql.Locate(err, table.Position())
@@ -115,7 +116,8 @@ func (b *binder) scanTarget(relation *catalog.Relation, alias string, sc *scope)
 	}
 	scan := b.newScan(relation, cmp.Or(alias, relation.Name), columns)
 	scan.Columns, scan.RowIDs = append(columns[:len(columns):len(columns)], rowID), true
-	return scan, columns, rowID, nil
+	node, err = b.withoutExpired(scan)
+	return node, columns, rowID, err
 }
 
 // scanView reads the groups of a materialized view, and computes its columns. rowID may be nil.

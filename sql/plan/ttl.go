@@ -30,3 +30,22 @@ func unexpired(age expr.Expr, ttl *catalog.TTL) (expr.Expr, error) {
 	}
 	return typer.IsTruth(age, "TRUE", true)
 }
+
+// TableAge returns the timestamptz that a table's TTL counts from, over the positions of its columns.
+func TableAge(table *catalog.Relation) (expr.Expr, error) {
+	at := table.Position(table.TTL.Column)
+	return ageOf(&expr.Column{Index: at, T: table.Columns[at].Type, Name: table.Columns[at].Name}, table.Zone)
+}
+
+// withoutExpired returns the rows of a table's scan that have not expired.
+func (b *binder) withoutExpired(scan *Scan) (Node, error) {
+	if scan.Relation.TTL == nil || b.maintained {
+		return scan, nil
+	}
+	age, err := TableAge(scan.Relation)
+	if err != nil {
+		return nil, err
+	}
+	alive, err := unexpired(expr.MapColumns(age, func(at int) int { return scan.all[at].ID }), scan.Relation.TTL)
+	return filtered(scan, expr.Conjuncts(alive)), err
+}

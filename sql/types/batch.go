@@ -68,3 +68,10 @@ func (b *Batch) Gather(src *Batch, rows []int32) {
 	b.Reset()
 	b.AppendRows(src, rows)
 }
+
+// Subset returns a new batch with some of b's rows.
+func (b *Batch) Subset(rows []int32) *Batch {
+	subset := NewBatch(b.Types()...)
+	subset.AppendRows(b, rows)
+	return subset
+}

@@ -50,6 +50,8 @@ func (d *draft) dropColumn(action *ast.DropColumn) error {
 		return d.skipIf(action.IfExists, noSuchColumn(d.Relation, action.Column))
 	case d.Columns[at].ID == d.PartitionColumn:
 		return sql.Errorf(sql.InvalidTableDefinition, `cannot drop column "%s" because it is part of the partition key of relation "%s"`, action.Column, d.Name)
+	case d.isTTLColumn(&d.Columns[at]):
+		return errTTLColumn("drop", action.Column)
 	case d.Kind == catalog.Stream && len(d.Columns) == 1:
 		return errNoStreamColumns
 	case d.Kind == catalog.MaterializedView:
@@ -147,6 +149,9 @@ func (d *draft) setType(action *ast.SetType) error {
 }
 
 func (d *draft) checkRetype(column *catalog.Column, to types.Type) error {
+	if d.isTTLColumn(column) {
+		return errTTLColumn("alter type of", column.Name)
+	}
 	if column.Identity != catalog.NoIdentity && !isInteger(to) {
 		return errIdentityType
 	}

@@ -28,6 +28,8 @@ type Txn interface {
 	// AdoptView fills a view of streams from an earlier definition in an earlier
 	// catalog. origins gives, for each aggregate, the one whose state it takes, or -1.
 	AdoptView(view, earlier *catalog.Relation, then *catalog.Catalog, origins []int) error
+	// RemoveExpired removes the expired rows of a table, if it has a TTL. Later scans do not see them.
+	RemoveExpired(ctx context.Context, table catalog.ID) error
 	// TargetWarning says why a target cannot take rows now, or is empty.
 	TargetWarning(target string) string
 	// DiscardBacklog drops the rows that wait for a stream's targets.
@@ -165,9 +167,12 @@ func (c *command) newRelation(kind catalog.Kind, schema catalog.ID, name string)
 	return relation
 }
 
-// lockWriters makes sure that no transaction is half in a stream or a stream's view.
+// lockWriters makes sure that no transaction is half in a stream or a stream's view,
+// and that no expired row is still in a table.
 func (c *command) lockWriters(relation *catalog.Relation) error {
 	switch relation.Kind {
+	case catalog.Table:
+		return c.removeExpired(relation)
 	case catalog.Stream:
 		return c.txn.LockStream(c.ctx, relation.ID)
 	case catalog.MaterializedView:

@@ -69,6 +69,9 @@ func (c *command) checkSeparable(o object) error {
 	switch relation := c.catalog.Relation(o.relation); {
 	case o.kind == indexObject:
 		_, index := c.catalog.Index(o.id)
+		if index == relation.ExpiryIndex() {
+			return sql.Errorf(sql.DependentObjectsStillExist, "cannot drop %s because the TTL of %s requires it", c.describe(o), c.describe(whole(o.relation)))
+		}
 		if index.Constraint == 0 {
 			return nil
 		}

@@ -26,6 +26,9 @@ func (c *command) createIndex(s *ast.CreateIndex) error {
 	if err := checkIndexForm(s); err != nil {
 		return err
 	}
+	if err := c.removeExpired(found.relation); err != nil {
+		return err
+	}
 	d := c.edit(found.relation)
 	index, err := d.describeIndex(s)
 	if err != nil {

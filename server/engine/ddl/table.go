@@ -17,7 +17,11 @@ func (c *command) createTable(s *ast.CreateTable) error {
 	if schema == nil {
 		return err
 	}
-	return c.newDraft(catalog.Table, schema, s.Name.Name).define(s.Columns, s.Constraints)
+	d := c.newDraft(catalog.Table, schema, s.Name.Name)
+	if err := d.define(s.Columns, s.Constraints); err != nil {
+		return err
+	}
+	return d.setTableTTL(s.TTL, s.MigrateTo)
 }
 
 // define gives a new table or stream its columns and constraints.

@@ -44,6 +44,9 @@ func (c *command) createView(s *ast.CreateView) error {
 	kind := catalog.View
 	if query.kept != nil {
 		kind = catalog.MaterializedView
+		if err := c.removeExpired(query.kept.Sources...); err != nil {
+			return err
+		}
 	}
 	d := &draft{command: c, Relation: c.newRelation(kind, schema.ID, s.Name.Name)}
 	if err := d.defineView(s, query); err != nil || query.kept == nil {

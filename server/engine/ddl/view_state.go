@@ -59,8 +59,6 @@ func (d *draft) dropViewColumn(at int, cascade bool) error {
 	switch {
 	case err != nil:
 		return err
-	case d.TTL != nil && d.TTL.Column == d.Columns[at].ID:
-		return sql.Errorf(sql.InvalidTableDefinition, `cannot drop column "%s" because the TTL depends on it`, d.Columns[at].Name)
 	case len(d.Columns) == 1:
 		return sql.Errorf(sql.InvalidTableDefinition, "a materialized view must have at least one column")
 	case !view.Repeats && !slices.ContainsFunc(expr.ColumnsOf(view.Outputs[at]), func(c int) bool { return c >= len(view.Keys) }):

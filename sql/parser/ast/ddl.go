@@ -83,6 +83,9 @@ type CreateTable struct {
 	IfNotExists bool
 	Columns     []*ColumnDef
 	Constraints []*Constraint
+	// MigrateTo has an empty Name if the clause is absent.
+	MigrateTo Ident
+	TTL       *TTL
 }
 
 // CreateTableAs is CREATE TABLE .. AS. Query has its text.
