@@ -135,7 +135,7 @@ func (f *followedTable) rowsOf(change *exec.Change) (rows []views.Rows) {
 		rows = append(rows, views.Rows{Relation: f.relation.ID, Batch: old, Removed: true, Expired: f.expired})
 	}
 	if change.New != nil {
-		rows = append(rows, views.Rows{Relation: f.relation.ID, Batch: f.withNumbers(change.New, change.NewNumbers)})
+		rows = append(rows, views.Rows{Relation: f.relation.ID, Batch: f.withNumbers(change.New, change.NewNumbers), Expired: f.expired})
 	}
 	return slices.DeleteFunc(rows, func(rows views.Rows) bool { return rows.Batch.Len == 0 })
 }

@@ -52,7 +52,7 @@ type redefinition struct {
 }
 
 func (p *proposal) isEmpty() bool {
-	return len(p.inserted)+len(p.latecomers)+len(p.deltas) == 0 && p.changes == nil && p.redefined == nil && len(p.discards) == 0
+	return len(p.inserted)+len(p.deltas) == 0 && p.changes == nil && p.redefined == nil && len(p.discards) == 0
 }
 
 // size returns about how many bytes the proposal adds to a batch.
@@ -92,7 +92,7 @@ func (t *Txn) prepare() (err error) {
 	p.entry, p.rows, p.editedAt = t.journal, t.rows, t.editedAt
 	p.cascades = p.needsCascade(graph)
 	// Dropping must stay possible, since it is how a full disk is freed.
-	if len(p.inserted)+len(p.latecomers) > 0 || p.changes != nil {
+	if len(p.inserted) > 0 || p.changes != nil {
 		if err := t.db.store.Admit(p.size()); err != nil {
 			return err
 		}

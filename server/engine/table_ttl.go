@@ -18,20 +18,15 @@ import (
 //  2. No unique index meets an expired row: a stored one is removed first, and
 //     one that comes late is never stored.
 type expiringTable struct {
-	// TableWriter takes ordinary changes, removals the rows that expire, and latecomers those that come late.
+	// TableWriter takes ordinary changes, and expired the rows that expire or come late.
 	exec.TableWriter
-	removals, latecomers exec.TableWriter
+	expired exec.TableWriter
 
 	statement *Statement
 	relation  *catalog.Relation
 	expiry    *views.Expiry
 	found     exec.Conflicts
 }
-
-// notStored lets views follow rows that the table does not take.
-type notStored struct{ exec.TableWriter }
-
-func (notStored) Apply(*exec.Change) error { return nil }
 
 func (s *Statement) expiring(relation *catalog.Relation) (*expiringTable, error) {
 	stored, err := s.storedTable(relation)
@@ -40,8 +35,8 @@ func (s *Statement) expiring(relation *catalog.Relation) (*expiringTable, error)
 	}
 	t := &expiringTable{
 		TableWriter: s.followed(relation, stored, false),
-		removals:    s.followed(relation, stored, true), latecomers: s.followed(relation, notStored{}, true),
-		statement: s, relation: relation,
+		expired:     s.followed(relation, stored, true),
+		statement:   s, relation: relation,
 	}
 	t.expiry, err = views.TableExpiry(relation, s.now())
 	return t, err
@@ -101,7 +96,7 @@ func (t *expiringTable) passOn(late *exec.Change) error {
 			return err
 		}
 	}
-	if err := t.latecomers.Apply(&exec.Change{New: late.New}); err != nil {
+	if err := t.expired.Apply(&exec.Change{New: late.New, Passing: true}); err != nil {
 		return err
 	}
 	txn := t.statement.txn
@@ -166,7 +161,7 @@ func (t *expiringTable) removeExpired(stored, spared *types.Batch) (bool, error)
 	if rows.Len == 0 {
 		return false, nil
 	}
-	if err := t.removals.Apply(&exec.Change{Old: rows}); err != nil {
+	if err := t.expired.Apply(&exec.Change{Old: rows}); err != nil {
 		return false, err
 	}
 	return true, t.migrate(rows, false)

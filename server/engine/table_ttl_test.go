@@ -131,15 +131,15 @@ func TestViewsFollowOrKeepExpiredRows(t *testing.T) {
 	a := newAgingTable(t, `
 		CREATE MATERIALIZED VIEW follows AS SELECT count(*), min(k) FROM t;
 		CREATE MATERIALIZED VIEW joins AS SELECT count(*) FROM t a JOIN t b ON a.k = b.u;
-		CREATE MATERIALIZED VIEW keeps WITH (on_expire = 'keep') AS SELECT count(*), min(k) FROM t;
+		CREATE MATERIALIZED VIEW keeps WITH (on_expire = 'keep') AS SELECT count(*), min(k), lastval(k) FROM t;
 		CREATE MATERIALIZED VIEW daily USING TTL 9 DAYS ON COLUMN day WITH (on_expire = 'keep') AS
 			SELECT date_trunc('day', at) AS day, count(*) FROM t GROUP BY 1;
 		INSERT INTO t VALUES (1, 1, '@12:00'), (2, 2, '@12:00'), (3, 3, '@12:05'), (4, 4, '@12:05')`)
 	a.minutes.Store(10)
-	a.do("INSERT INTO t VALUES (2, 2, '@12:10'), (5, 5, '@11:00'); DELETE FROM t WHERE k = 4")
+	a.do("INSERT INTO t VALUES (5, 5, '@11:00'), (2, 2, '@12:10'); DELETE FROM t WHERE k = 4")
 	a.sweep()
 	a.expect("SELECT * FROM follows, joins", "2|2|2")
-	a.expect("SELECT keeps.*, daily.count FROM keeps, daily", "5|1|5")
+	a.expect("SELECT keeps.*, daily.count FROM keeps, daily", "5|1|2|5")
 	a.expectMigrated("1f 2f 5t")
 }
 

@@ -41,6 +41,8 @@ type Change struct {
 	// Vacant lists indexes in which the rows that replace nothing are already
 	// known to have no conflict.
 	Vacant []*catalog.Index
+	// Passing says that the rows of New are given write numbers, but are not stored.
+	Passing bool
 	// OldNumbers and NewNumbers, if set, are given the write numbers of Old's and New's rows.
 	OldNumbers, NewNumbers *types.Vector
 }

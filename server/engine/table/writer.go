@@ -217,6 +217,9 @@ func replaced(change *exec.Change, row int) int {
 
 // put stores one row of change.New.
 func (t *tableWriter) put(change *exec.Change, row int) error {
+	if change.Passing {
+		return nil
+	}
 	old := replaced(change, row)
 	if old >= 0 {
 		t.loadOldKey(rowIDs(change.Old).Strings[old])
