@@ -70,13 +70,10 @@ func (a counter) merge(c, from *cells) {
 
 func buildDistinctCount(r *request) finisher {
 	r.input.distinct, r.input.order = false, nil
-	values := tallied(r.state("value tally", 0, func(at place) accumulator { return valueTally{tallied: tallied(at)} }))
+	values := valueTally{tallied(r.state("value tally", 0, func(at place) accumulator { return valueTally{tallied(at)} }))}
 	return func(c *cells, out *types.Vector, _ *expr.Env) error {
 		for i := range c.entries {
-			out.Ints[i] = 0
-			if seen := values.of(c, i); seen != nil {
-				out.Ints[i] = int64(seen.len)
-			}
+			out.Ints[i] = int64(values.distinct(c, i))
 		}
 		return nil
 	}

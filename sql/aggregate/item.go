@@ -79,17 +79,3 @@ func appendItem(out *types.Vector, value item) (err error) {
 	}
 	return err
 }
-
-// A valueTally counts how often each value occurs.
-type valueTally struct {
-	tallied
-	reversible bool
-}
-
-func (a valueTally) add(c *cells, args []*types.Vector) error {
-	values := itemizer{values: args[0], seed: hashSeed, reversible: a.reversible}
-	for i := range c.entries {
-		change[tally](c, i, place(a.tallied)).add(values.item(i), 1)
-	}
-	return nil
-}

@@ -214,7 +214,9 @@ func FuzzDecodeStates(f *testing.F) {
 		if decoded.Decode(data) == nil {
 			merged.Merge(decoded)
 			merged.Merge(decoded)
-			recoded(t, merged)
+			if merged.Len() > decoded.Len() || len(merged.Encode(nil, 0, int32(merged.Len()))) < merged.Len() {
+				t.Errorf("%d groups became %d", decoded.Len(), merged.Len())
+			}
 		}
 	})
 }

@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
-	"math/rand/v2"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/weirdb/weir/sql/expr"
@@ -44,9 +44,8 @@ func codeOf(value item) uint32 {
 // on the set of values, not on their order or on how they were merged.
 type distinctSketch struct {
 	registers *[1 << registerBits]uint8
-	// codes is a hash set, in which zero is free.
-	codes      []uint32
-	used, salt uint32
+	// codes may have repeats, which compact drops.
+	codes []uint32
 }
 
 func (s *distinctSketch) clone() object {
@@ -61,7 +60,7 @@ func (s *distinctSketch) size() int {
 	if s.registers != nil {
 		return int(unsafe.Sizeof(*s)) + len(s.registers)
 	}
-	return int(unsafe.Sizeof(*s)) + 4*len(s.codes)
+	return int(unsafe.Sizeof(*s)) + 4*cap(s.codes)
 }
 
 func (s *distinctSketch) add(code uint32) {
@@ -74,41 +73,64 @@ func (s *distinctSketch) add(code uint32) {
 		*register = max(*register, rank)
 		return
 	}
-	if len(s.codes) == 0 {
-		s.rebuild(distinctSketch{codes: make([]uint32, 4)})
-	}
-	mask := uint32(len(s.codes) - 1)
-	at := code * s.salt >> 16 & mask
-	for ; s.codes[at] != 0; at = (at + 1) & mask {
-		if s.codes[at] == code {
+	if len(s.codes) == cap(s.codes) {
+		if s.compact(); s.registers != nil {
+			s.add(code)
 			return
 		}
+		s.codes = slices.Grow(s.codes, max(len(s.codes), 4))
 	}
-	if s.codes[at], s.used = code, s.used+1; s.used > maxCodes {
+	s.codes = append(s.codes, code)
+}
+
+// compact drops repeated codes, and turns to registers if too many are left.
+func (s *distinctSketch) compact() {
+	if len(s.codes) < 2 {
+		return
+	}
+	scratch := codeSets.Get().(*[]uint32)
+	defer codeSets.Put(scratch)
+	width := bits.Len(uint(4 * len(s.codes)))
+	*scratch = types.Resized(*scratch, 1<<width)
+	seen, kept := *scratch, s.codes[:0]
+	clear(seen)
+	for _, code := range s.codes {
+		at := int(mix(hashSeed, uint64(code)) >> (64 - width))
+		for seen[at] != 0 && seen[at] != code {
+			at = (at + 1) & (len(seen) - 1)
+		}
+		if seen[at] == 0 {
+			seen[at], kept = code, append(kept, code)
+		}
+	}
+	if s.codes = kept; len(kept) > maxCodes {
 		s.makeDense()
-	} else if 2*int(s.used) > len(s.codes) {
-		s.rebuild(distinctSketch{codes: make([]uint32, 4*len(s.codes))})
 	}
+}
+
+// codeSets holds the hash sets of compact, in which zero is free.
+var codeSets = sync.Pool{New: func() any { return new([]uint32) }}
+
+// compacted returns a compact sketch of the same values, and leaves s, which others may be reading, as it is.
+func (s *distinctSketch) compacted() *distinctSketch {
+	if s.registers == nil {
+		s = &distinctSketch{codes: slices.Clone(s.codes)}
+		s.compact()
+	}
+	return s
 }
 
 func (s *distinctSketch) makeDense() {
 	if s.registers == nil {
-		s.rebuild(distinctSketch{registers: new([1 << registerBits]uint8)})
+		old := *s
+		*s = distinctSketch{registers: new([1 << registerBits]uint8)}
+		s.merge(&old)
 	}
-}
-
-func (s *distinctSketch) rebuild(empty distinctSketch) {
-	old := *s
-	*s = empty
-	s.salt = rand.Uint32() | 1
-	s.merge(&old)
 }
 
 func (s *distinctSketch) merge(other *distinctSketch) {
 	for _, code := range other.codes {
-		if code != 0 {
-			s.add(code)
-		}
+		s.add(code)
 	}
 	if other.registers != nil {
 		s.makeDense()
@@ -120,8 +142,9 @@ func (s *distinctSketch) merge(other *distinctSketch) {
 
 // all yields codes that make the same sketch.
 func (s *distinctSketch) all(yield func(code uint32) bool) {
+	s = s.compacted()
 	for _, code := range s.codes {
-		if code != 0 && !yield(code) {
+		if !yield(code) {
 			return
 		}
 	}
@@ -141,8 +164,8 @@ func (s *distinctSketch) all(yield func(code uint32) bool) {
 
 // estimate uses Ertl's improved estimator, which needs no table of biases.
 func (s *distinctSketch) estimate() int64 {
-	if s.registers == nil {
-		return int64(s.used)
+	if s = s.compacted(); s.registers == nil {
+		return int64(len(s.codes))
 	}
 	var histogram [256]int32
 	for _, rank := range s.registers {
@@ -163,10 +186,10 @@ func (s *distinctSketch) estimate() int64 {
 }
 
 func (s *distinctSketch) encode(dst []byte) []byte {
-	if s.registers != nil {
+	if s = s.compacted(); s.registers != nil {
 		return append(dst, s.registers[:]...)
 	}
-	for code := range s.all {
+	for _, code := range s.codes {
 		dst = binary.LittleEndian.AppendUint32(dst, code)
 	}
 	return dst
@@ -235,7 +258,11 @@ func (distinctSketcher) decode(data []byte) (object, error) {
 	case len(data)%4 != 0 || len(data) > 4*maxCodes:
 		return nil, errDamaged
 	default:
+		s.codes = make([]uint32, 0, len(data)/4)
 		for code := range slices.Chunk(data, 4) {
+			if rank := code[0] & rankMask; rank == 0 || rank > 64-prefixBits+1 {
+				return nil, errDamaged
+			}
 			s.add(binary.LittleEndian.Uint32(code))
 		}
 	}
@@ -247,9 +274,7 @@ type codeTally struct{ tallied }
 
 func (a codeTally) add(c *cells, args []*types.Vector) error {
 	values := itemizer{values: args[0]}
-	for i := range c.entries {
-		change[tally](c, i, place(a.tallied)).add(item{word: uint64(codeOf(values.item(i)))}, 1)
-	}
+	a.addEach(c, func(i int) item { return item{word: uint64(codeOf(values.item(i)))} }, addOnce)
 	return nil
 }
 

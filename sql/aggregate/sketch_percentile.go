@@ -41,9 +41,7 @@ func bucketOf(x float64) uint64 {
 type bucketTally struct{ tallied }
 
 func (a bucketTally) add(c *cells, args []*types.Vector) error {
-	for i, x := range args[0].Floats[:len(c.entries)] {
-		change[tally](c, i, place(a.tallied)).add(item{word: bucketOf(x)}, 1)
-	}
+	a.addEach(c, func(i int) item { return item{word: bucketOf(args[0].Floats[i])} }, addOnce)
 	return nil
 }
 

@@ -40,6 +40,23 @@ func TestCodesAreStable(t *testing.T) {
 	}
 }
 
+func TestWordsThatAreHeldBackCountAsIfAdded(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for _, values := range []uint64{5, 100, 3000, 1 << 40} {
+		counts, model := new(tally), map[item]int64{}
+		for step := range 20_000 {
+			word := random.Uint64N(values)
+			counts.addLater(word)
+			if model[item{word: word}]++; step%997 != 0 {
+				continue
+			}
+			if settled := counts.clone().(*tally); settled.len != len(model) || !maps.Equal(maps.Collect(settled.all), model) {
+				t.Fatalf("%d rows of %d values: %d are counted, want %d", step+1, values, settled.len, len(model))
+			}
+		}
+	}
+}
+
 func TestDistinctSketchesMeetTheirStandardError(t *testing.T) {
 	const trials = 30
 	for _, n := range []int{1, 100, maxCodes, maxCodes + 50, 10_000, 40_000, 300_000} {

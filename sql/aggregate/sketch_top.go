@@ -33,7 +33,7 @@ func buildTopValues(r *request) finisher {
 		counters = max(minCounters, countersPerValue*int(k.Value.Ints[0]))
 	}
 	setting, t := r.setting(), r.argType(0)
-	kind, create := "spelling tally", func(at place) accumulator { return exactSummary{valueTally{tallied(at), true}} }
+	kind, create := "spelling tally", func(at place) accumulator { return exactSummary{tallied(at)} }
 	if r.use != Retractable {
 		kind, create = fmt.Sprint("summary of ", counters), func(at place) accumulator { return summary{at, counters} }
 	}
@@ -105,38 +105,43 @@ type summary struct {
 
 func (a summary) add(c *cells, args []*types.Vector) error {
 	values := itemizer{values: args[0], seed: hashSeed, reversible: true}
-	for i := range c.entries {
-		counts := change[tally](c, i, a.place)
-		counts.add(values.item(i), 1)
-		a.trim(c, i, counts)
-	}
+	tallied(a.place).addEach(c, values.item, func(_ int, counts *tally, value item) {
+		counts.add(value, 1)
+		a.trim(counts)
+	})
 	return nil
 }
 
 func (a summary) merge(c, from *cells) {
 	tallied(a.place).merge(c, from)
 	for i := range c.entries {
-		if counts := peek[tally](c, i, a.place); counts != nil {
-			a.trim(c, i, counts)
+		if peek[tally](from, i, a.place) != nil {
+			a.trim(change[tally](c, i, a.place))
 		}
 	}
 }
 
 // trim keeps the commonest values, with counts lowered until the least is one.
-func (a summary) trim(c *cells, i int, counts *tally) {
+func (a summary) trim(counts *tally) {
 	if counts.len <= 2*a.counters {
 		return
 	}
-	kept, trimmed := mostCommonFirst(counts)[:a.counters], new(tally)
+	kept := mostCommonFirst(counts)[:a.counters]
+	*counts = tally{}
 	for _, value := range kept {
-		trimmed.add(value.item, value.count-kept[len(kept)-1].count+1)
+		counts.add(value.item, value.count-kept[len(kept)-1].count+1)
 	}
-	c.put(i, a.place, trimmed)
 }
 
 func (a summary) decode(data []byte) (object, error) { return tallied(a.place).decode(data) }
 
 // An exactSummary counts every value, so that any can leave.
-type exactSummary struct{ valueTally }
+type exactSummary struct{ tallied }
+
+func (a exactSummary) add(c *cells, args []*types.Vector) error {
+	values := itemizer{values: args[0], seed: hashSeed, reversible: true}
+	a.addEach(c, values.item, addOnce)
+	return nil
+}
 
 func (a exactSummary) lift(c, from *cells, source state) { a.mergeFrom(c, from, tallied(source.at)) }

@@ -15,6 +15,8 @@ const (
 	// maxLeafCells bounds what one change copies of a tally that has been cloned.
 	maxLeafCells = 2048
 	branchBits   = 4
+	// Words are held back from minPending items on, and at most maxPending at a time.
+	minPending, maxPending = 8, 1024
 )
 
 // A tally counts items, and drops those whose count returns to zero. It is a
@@ -22,6 +24,8 @@ const (
 type tally struct {
 	root       tallyNode
 	len, bytes int
+	// pending are words that addLater has taken, and len does not count yet.
+	pending []uint64
 	// owner marks the nodes that this tally may change in place.
 	owner uint64
 	// cloned is set, perhaps by several readers at once, when another tally shares the nodes.
@@ -50,16 +54,67 @@ var lastOwner atomic.Uint64
 
 func (t *tally) clone() object {
 	t.cloned.Store(true)
-	return &tally{root: t.root, len: t.len, bytes: t.bytes, owner: lastOwner.Add(1)}
+	copied := &tally{root: t.root, len: t.len, bytes: t.bytes, pending: t.pending, owner: lastOwner.Add(1)}
+	copied.settle(0)
+	return copied
 }
 
-func (t *tally) size() int { return int(unsafe.Sizeof(*t)) + t.bytes }
+func (t *tally) size() int { return int(unsafe.Sizeof(*t)) + t.bytes + wordBytes*cap(t.pending) }
 
-func (t *tally) add(added item, count int64) {
+// addLater adds a word once. While most words prove new it holds back more and more
+// of them, since a run of them goes into a table of the right size with few cache misses.
+func (t *tally) addLater(word uint64) {
+	if len(t.pending) < cap(t.pending) {
+		t.pending = append(t.pending, word)
+		return
+	}
+	before, held := t.len, t.pending
+	t.settle(0)
+	t.add(item{word: word}, 1)
+	if t.pending = held[:0]; t.len > minPending && 8*(t.len-before) > 7*len(held) && len(held) < maxPending {
+		t.pending = make([]uint64, 0, min(max(8*len(held), 2*minPending), maxPending))
+	}
+}
+
+// settle adds the pending words, and makes room for more items that are likely to be new.
+func (t *tally) settle(more int) {
+	if len(t.pending) == 0 {
+		t.pending = nil
+		return
+	}
+	t.own()
+	if n, need := &t.root, t.len+len(t.pending)+more; n.children == nil && 4*need >= 3*len(n.cells) {
+		t.grow(n, 0, min(need, 3*maxLeafCells/4-1))
+	}
+	for _, word := range t.pending {
+		t.add(item{word: word}, 1)
+	}
+	t.pending = nil
+}
+
+// own makes sure that no node which a clone shares is marked as t's.
+func (t *tally) own() {
 	if t.cloned.Load() {
 		t.owner = lastOwner.Add(1)
 		t.cloned.Store(false)
 	}
+}
+
+// touch loads the cell where the search for a word starts. A loop of these
+// has no branch on what it loads, so that their cache misses overlap.
+func (t *tally) touch(word uint64) int64 {
+	hash, n := mix(hashSeed, word), &t.root
+	for rest := hash; n.children != nil; rest <<= branchBits {
+		n = &n.children[rest>>(64-branchBits)]
+	}
+	if len(n.cells) == 0 {
+		return 0
+	}
+	return n.cells[n.home(hash)].count
+}
+
+func (t *tally) add(added item, count int64) {
+	t.own()
 	hash := mix(hashSeed, added.word)
 	for n, rest, depth := &t.root, hash, 0; ; {
 		if n.owner != t.owner {
@@ -69,7 +124,7 @@ func (t *tally) add(added item, count int64) {
 		case n.children != nil:
 			n, rest, depth = &n.children[rest>>(64-branchBits)], rest<<branchBits, depth+branchBits
 		case 4*n.used >= 3*len(n.cells):
-			t.grow(n, depth)
+			t.grow(n, depth, n.used+1)
 		default:
 			t.addToLeaf(n, hash, added, count)
 			return
@@ -139,12 +194,12 @@ func (n *tallyNode) vacate(free int) {
 	}
 }
 
-// grow gives a full leaf, under depth bits of the hash, more cells or else children.
-func (t *tally) grow(n *tallyNode, depth int) {
+// grow gives a leaf, under depth bits of the hash, cells for so many items, or else children.
+func (t *tally) grow(n *tallyNode, depth, items int) {
 	old := *n
 	t.bytes -= int(unsafe.Sizeof(tallyCell{}))*len(old.cells) + stringHeaderBytes*len(old.texts)
 	if len(old.cells) < maxLeafCells || depth >= 32 {
-		*n = t.newLeaf(old.used + 1)
+		*n = t.newLeaf(max(items, old.used))
 	} else {
 		*n = tallyNode{owner: t.owner, children: new([1 << branchBits]tallyNode)}
 		t.bytes += int(unsafe.Sizeof(*n.children))
@@ -175,13 +230,21 @@ func (t *tally) grow(n *tallyNode, depth int) {
 func (t *tally) newLeaf(items int) tallyNode {
 	cells := max(minLeafCells, 1<<bits.Len(uint(items*4/3)))
 	t.bytes += int(unsafe.Sizeof(tallyCell{})) * cells
-	return tallyNode{cells: make([]tallyCell, cells), salt: rand.Uint64() | 1, owner: t.owner}
+	leaf := tallyNode{cells: make([]tallyCell, cells), salt: rand.Uint64() | 1, owner: t.owner}
+	// New memory that is read before it is written takes two page faults, not one.
+	clear(leaf.cells)
+	return leaf
 }
 
-// all yields each item and its count, in no set order. t may be nil.
+// all yields each item and its count, in no set order. A pending one may come again. t may be nil.
 func (t *tally) all(yield func(item, int64) bool) {
-	if t != nil {
-		t.root.walk(yield)
+	if t == nil || !t.root.walk(yield) {
+		return
+	}
+	for _, word := range t.pending {
+		if !yield(item{word: word}, 1) {
+			return
+		}
 	}
 }
 
@@ -210,60 +273,4 @@ func (t *tally) encode(dst []byte) []byte {
 		}
 	}
 	return dst
-}
-
-// A tallied is the part that all accumulators of a tally share.
-type tallied place
-
-func (a tallied) of(c *cells, i int) *tally { return peek[tally](c, i, place(a)) }
-
-func (a tallied) merge(c, from *cells) { a.mergeFrom(c, from, a) }
-
-func (a tallied) mergeFrom(c, from *cells, source tallied) {
-	for i := range c.entries {
-		switch later := source.of(from, i); {
-		case later == nil:
-		case a.of(c, i) == nil:
-			c.put(i, place(a), later.clone())
-		default:
-			into := change[tally](c, i, place(a))
-			for counted, count := range later.all {
-				into.add(counted, count)
-			}
-		}
-	}
-}
-
-func (a tallied) negate(c *cells) {
-	for i := range c.entries {
-		if old := a.of(c, i); old != nil {
-			negated := new(tally)
-			for counted, count := range old.all {
-				negated.add(counted, -count)
-			}
-			c.put(i, place(a), negated)
-		}
-	}
-}
-
-func (tallied) decode(data []byte) (object, error) {
-	t := new(tally)
-	for len(data) > 0 {
-		head, n := binary.Varint(data)
-		if n <= 0 || head>>1 == 0 {
-			return nil, errDamaged
-		}
-		text, rest, hasText := cutSized(data[n:])
-		switch {
-		case head&1 == 1 && hasText:
-			t.add(textItem(string(text), hashSeed), head>>1)
-			data = rest
-		case head&1 == 0 && len(data) >= n+wordBytes:
-			t.add(item{word: binary.LittleEndian.Uint64(data[n:])}, head>>1)
-			data = data[n+wordBytes:]
-		default:
-			return nil, errDamaged
-		}
-	}
-	return t, nil
 }
