@@ -41,6 +41,7 @@ func checkReader(t *testing.T, random *rand.Rand, reader storage.Reader, model m
 	slices.Sort(bounds)
 	keys := reader.Iterate([]byte(bounds[0]), []byte(bounds[1]))
 	defer func() { must(t, keys.Close()) }()
+	checkBackward(t, reader, model, bounds[0], bounds[1])
 	from, valid := "", keys.Next()
 	for range 10 {
 		var got, want []string
@@ -68,6 +69,20 @@ func checkReader(t *testing.T, random *rand.Rand, reader storage.Reader, model m
 		}
 		valid = keys.SeekGE([]byte(from))
 	}
+}
+
+func checkBackward(t *testing.T, reader storage.Reader, model map[string]string, low, high string) {
+	t.Helper()
+	keys := reader.Iterate([]byte(low), []byte(high))
+	for _, key := range slices.Backward(slices.Sorted(maps.Keys(model))) {
+		if key >= low && key < high && (!keys.Prev() || string(keys.Key()) != key || string(keys.Value()) != model[key]) {
+			t.Fatalf("going back from %q to %q misses %q", high, low, key)
+		}
+	}
+	if keys.Prev() {
+		t.Fatalf("going back from %q to %q finds %q", high, low, keys.Key())
+	}
+	must(t, keys.Close())
 }
 
 func TestOverlayAgreesWithAModel(t *testing.T) {

@@ -43,6 +43,7 @@ type overlayIterator struct {
 	change    change
 
 	started   bool
+	backward  bool
 	hasBase   bool // the embedded iterator is on a key
 	hasChange bool // change is the next one within the bounds
 	onChange  bool // the current key is that of change
@@ -62,15 +63,51 @@ func (i *overlayIterator) SeekGE(key []byte) bool {
 }
 
 func (i *overlayIterator) Next() bool {
-	switch {
-	case !i.started:
+	if !i.started {
 		return i.SeekGE(i.low)
-	case i.onChange:
-		i.movedCursor(i.cursor.Next())
-	case i.hasBase:
-		i.hasBase = i.Iterator.Next()
+	}
+	return i.step()
+}
+
+func (i *overlayIterator) Prev() bool {
+	if i.started {
+		return i.step()
+	}
+	i.started, i.backward = true, true
+	i.hasBase = i.Iterator.Prev()
+	if i.changes.Len() > 0 {
+		if i.cursor = i.changes.tree.Iter(); i.high != nil && i.cursor.Seek(probe(i.high)) {
+			i.movedCursor(i.cursor.Prev())
+		} else {
+			i.movedCursor(i.cursor.Last())
+		}
 	}
 	return i.settle()
+}
+
+func (i *overlayIterator) step() bool {
+	if i.onChange {
+		i.stepChanges()
+	} else if i.hasBase {
+		i.stepBase()
+	}
+	return i.settle()
+}
+
+func (i *overlayIterator) stepBase() {
+	if i.backward {
+		i.hasBase = i.Iterator.Prev()
+	} else {
+		i.hasBase = i.Iterator.Next()
+	}
+}
+
+func (i *overlayIterator) stepChanges() {
+	if i.backward {
+		i.movedCursor(i.cursor.Prev())
+	} else {
+		i.movedCursor(i.cursor.Next())
+	}
 }
 
 func (i *overlayIterator) Find(key []byte) bool {
@@ -87,27 +124,30 @@ func (i *overlayIterator) movedCursor(valid bool) {
 	if valid {
 		i.change = i.cursor.Item()
 	}
-	i.hasChange = valid && (i.high == nil || bytes.Compare(i.change.key(), i.high) < 0)
+	if i.backward {
+		i.hasChange = valid && bytes.Compare(i.change.key(), i.low) >= 0
+	} else {
+		i.hasChange = valid && (i.high == nil || bytes.Compare(i.change.key(), i.high) < 0)
+	}
 }
 
-// settle stops at the lesser of the two keys, and steps over what is replaced or deleted.
+// settle stops at the nearer of the two keys, and steps over what is replaced or deleted.
 func (i *overlayIterator) settle() bool {
 	i.onChange = false
 	for i.hasChange {
 		if i.hasBase {
 			order := bytes.Compare(i.Iterator.Key(), i.change.key())
-			if order < 0 {
-				return true
-			}
 			if order == 0 {
-				i.hasBase = i.Iterator.Next()
+				i.stepBase()
+			} else if order > 0 == i.backward {
+				return true
 			}
 		}
 		if !i.change.deleted {
 			i.onChange = true
 			return i.Err() == nil
 		}
-		i.movedCursor(i.cursor.Next())
+		i.stepChanges()
 	}
 	return i.hasBase
 }

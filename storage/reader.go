@@ -15,12 +15,15 @@ type Reader interface {
 	Iterate(low, high []byte) Iterator
 }
 
-// An Iterator walks keys upwards. Each move reports whether it reached a key;
+// An Iterator walks keys in order. Each move reports whether it reached a key;
 // after false, Err tells a failure from the end. Key and Value are valid until
 // the next move.
 type Iterator interface {
 	// Next moves to the next key, or on a new iterator to the first.
 	Next() bool
+	// Prev moves to the key before, or on a new iterator to the last. An
+	// iterator that moves by Prev makes no other move.
+	Prev() bool
 	// SeekGE moves to the first key that is not less than key.
 	SeekGE(key []byte) bool
 	// Find moves to exactly key, which is within the bounds. It uses the bloom
@@ -79,6 +82,13 @@ func (i *pebbleIterator) Next() bool {
 		return i.err == nil && i.moved(i.iter.First())
 	}
 	return i.err == nil && i.moved(i.iter.Next())
+}
+
+func (i *pebbleIterator) Prev() bool {
+	if !i.started {
+		return i.last()
+	}
+	return i.err == nil && i.moved(i.iter.Prev())
 }
 
 func (i *pebbleIterator) SeekGE(key []byte) bool {

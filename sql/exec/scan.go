@@ -92,6 +92,7 @@ func (b Bound) isNull() bool { return b.Value != nil && b.Value.IsNull(0) }
 
 // narrow sets the keys and bounds of request.
 func (s *scan) narrow(request *Scan) (err error) {
+	request.Backward = s.node.Backward
 	if s.low != nil {
 		request.Low.Inclusive = s.node.Low.Inclusive
 		if request.Low.Value, err = s.low.Eval(expr.OneRow); err != nil {

@@ -45,6 +45,8 @@ type Scan struct {
 	Keys *types.Batch
 	// Low and High bound the index column that follows those in Keys.
 	Low, High Bound
+	// Backward reverses the order of a table's probes, and of the rows of each.
+	Backward bool
 
 	// Sieve, if set, tells by one column which rows the reader has no use for. A
 	// store may leave those out, to save computing their other columns.

@@ -288,7 +288,10 @@ func (d *describer) scan(node *Scan) (title string, details []string) {
 			terms = append(terms, fmt.Sprintf("%s %s %s", columns[len(node.Keys)].Name, operator, d.text(bound.Value)))
 		}
 	}
-	return fmt.Sprintf("Index Scan using %s on %s", indexName(node.Index), name), labelled("Index Cond", strings.Join(terms, " AND "))
+	if title = "Index Scan"; node.Backward {
+		title += " Backward"
+	}
+	return fmt.Sprintf("%s using %s on %s", title, indexName(node.Index), name), labelled("Index Cond", strings.Join(terms, " AND "))
 }
 
 func indexName(index *catalog.Index) string {

@@ -127,12 +127,15 @@ type Scan struct {
 	// Keys constrains the first columns of the index.
 	Keys      []Key
 	Low, High *Bound
+	// Backward reads a table's index from its end.
+	Backward bool
 
 	all         []Var // every column, by position
 	hidden      []Var // those past all: a table's write number, or the states of a view's calls
 	groupKeys   int   // how many of them are a view's keys
 	unique      bool  // each probe finds at most one row
 	viewIndexes []path
+	conditions  []expr.Expr // what is known to be asked of every row
 }
 
 // A Key lists the values that one index column may have.

@@ -108,8 +108,13 @@ func (o *optimizer) push(node Node, conditions []expr.Expr) Node {
 	for _, input := range node.Inputs() {
 		*input = o.push(*input, early)
 	}
-	if limit, ok := node.(*Limit); ok {
-		o.favorFirstRows(limit)
+	switch node := node.(type) {
+	case *Limit:
+		o.favorFirstRows(node)
+	case *Aggregate:
+		if !o.maintained {
+			readExtreme(node)
+		}
 	}
 	return o.filter(node, conditions)
 }

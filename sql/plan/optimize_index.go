@@ -63,6 +63,7 @@ func chooseIndex(scan *Scan, conditions []expr.Expr) []expr.Expr {
 	if len(conditions) == 0 {
 		return nil
 	}
+	scan.conditions = conditions
 	var best access
 	most := 0
 	for _, p := range scan.paths() {
@@ -217,31 +218,4 @@ func findProbe(node Node, keys []expr.Expr, selective bool) (best *Probe) {
 
 func (p *Probe) isUnique() bool {
 	return p.Index == nil || p.Index.Unique && len(p.Keys) == len(p.Index.Columns)
-}
-
-// avoidSort returns the input of sort if an index can give it in that order. An
-// index that costs a second read is worth it only for the first few rows.
-func avoidSort(sort *Sort, limited bool) Node {
-	scan, ids := scanUnder(sort.Input, refs(keyVars(sort.Keys)))
-	if scan == nil || slices.ContainsFunc(sort.Keys, func(key SortKey) bool { return key.Descending || key.NullsFirst }) {
-		return sort
-	}
-	for _, p := range scan.paths() {
-		if p.index == nil || scan.Index != p.index && (scan.Index != nil || !p.index.Primary && !limited) {
-			continue
-		}
-		wanted := ids
-		for i, column := range p.columns {
-			if len(wanted) > 0 && wanted[0] == column.ID {
-				wanted = wanted[1:]
-			} else if i >= len(scan.Keys) || scan.Keys[i].isList() {
-				break
-			}
-		}
-		if len(wanted) == 0 {
-			scan.Index = p.index
-			return sort.Input
-		}
-	}
-	return sort
 }

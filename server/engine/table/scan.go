@@ -12,10 +12,14 @@ import (
 // batchBytes ends a batch of wide rows early.
 const batchBytes = 8 << 20
 
+// firstRangeRows is the length of the first batch of a range. Later ones grow, so
+// a reader that stops early pays for little more than it took.
+const firstRangeRows = 4
+
 // Scan reads a table as reader shows it.
 func (s *Store) Scan(reader storage.Reader, scan exec.Scan) (exec.Rows, error) {
 	whole := scan.Keys == nil && scan.Low.Value == nil && scan.High.Value == nil && !isSecondary(scan.Index)
-	if !whole || scan.RowIDs {
+	if !whole || scan.RowIDs || scan.Backward {
 		rows := newScanner(reader, scan)
 		var err error
 		if rows.single && !isSecondary(scan.Index) {
@@ -35,6 +39,8 @@ type scanner struct {
 	scan  exec.Scan
 	batch types.Batch
 	size  int
+	// most is the greatest length of the next batch.
+	most int
 
 	// next is the probe after the one being read.
 	next, probes int
@@ -59,6 +65,9 @@ func newScanner(reader storage.Reader, scan exec.Scan) *scanner {
 	s.scan, s.next, s.probes, s.single, s.inRange = scan, 0, scan.Probes(), false, false
 	if scan.Keys != nil {
 		s.single = scan.Index.Unique && len(scan.Keys.Columns) == len(scan.Index.Columns)
+	}
+	if s.most = types.BatchRows; s.probes == 1 {
+		s.most = firstRangeRows
 	}
 	s.entries.reader, s.entries.prefix = reader, keyPrefix(s.entries.prefix[:0], scan.Relation, scan.Index)
 	s.rows.reader, s.rows.prefix = reader, keyPrefix(s.rows.prefix[:0], scan.Relation, nil)
@@ -86,11 +95,12 @@ func (s *scanner) addColumn(t types.Type) {
 func (s *scanner) Next() (*types.Batch, error) {
 	s.batch.Reset()
 	s.size = 0
-	for s.batch.Len < types.BatchRows && s.size < batchBytes && (s.inRange || s.next < s.probes) {
+	for s.batch.Len < s.most && s.size < batchBytes && (s.inRange || s.next < s.probes) {
 		if err := s.step(); err != nil {
 			return nil, err
 		}
 	}
+	s.most = min(4*s.most, types.BatchRows)
 	if s.batch.Len == 0 {
 		return nil, nil
 	}
@@ -100,6 +110,8 @@ func (s *scanner) Next() (*types.Batch, error) {
 // step moves to the next entry, or to the next probe, and reads what is there.
 func (s *scanner) step() error {
 	switch {
+	case s.inRange && s.scan.Backward:
+		s.inRange = s.iterator.Prev()
 	case s.inRange:
 		s.inRange = s.iterator.Next()
 	case s.single:
@@ -137,6 +149,11 @@ func (s *scanner) seek() {
 	s.low, s.high = s.scan.Range(s.probeKey(s.low), s.probeKey(s.high))
 	s.next++
 	switch {
+	case s.scan.Backward:
+		s.closeIterator()
+		s.iterator = s.entries.reader.Iterate(s.low, s.high)
+		s.inRange = s.iterator.Prev()
+		return
 	case s.iterator != nil:
 	case s.probes > 1:
 		s.iterator = s.entries.iterate()
@@ -148,7 +165,11 @@ func (s *scanner) seek() {
 
 // probeKey overwrites dst with what the next probe's entries start with.
 func (s *scanner) probeKey(dst []byte) []byte {
-	return s.scan.AppendProbe(append(dst[:0], s.entries.prefix...), s.next)
+	row := s.next
+	if s.scan.Backward {
+		row = s.probes - 1 - row
+	}
+	return s.scan.AppendProbe(append(dst[:0], s.entries.prefix...), row)
 }
 
 // read appends the row that an entry stands for.
@@ -171,11 +192,15 @@ func (s *scanner) read(key, value []byte) error {
 	return decodeRow(&s.batch, s.scan.Relation, s.scan.Columns, value)
 }
 
-// Close implements exec.Rows.
-func (s *scanner) Close() {
+func (s *scanner) closeIterator() {
 	if s.iterator != nil {
 		s.iterator.Close()
 	}
+}
+
+// Close implements exec.Rows.
+func (s *scanner) Close() {
+	s.closeIterator()
 	s.entries.release()
 	s.rows.release()
 	s.scan, s.iterator, s.entries.reader, s.rows.reader = exec.Scan{}, nil, nil, nil
