@@ -57,12 +57,40 @@ func (o *optimizer) simplify(conditions []expr.Expr) (simple []expr.Expr, possib
 	for _, condition := range expr.Conjuncts(folded) {
 		constant, ok := condition.(*expr.Const)
 		if !ok {
-			simple = append(simple, condition)
+			simple = append(simple, factor(condition)...)
 		} else if constant.IsNull() || constant.Value.Ints[0] == 0 {
 			return nil, false
 		}
 	}
 	return simple, true
+}
+
+// factor returns conditions that together mean e. It takes out the equalities
+// that every arm of an OR has, so that a join or an index can use them.
+func factor(e expr.Expr) []expr.Expr {
+	or, ok := e.(*expr.Logic)
+	if !ok || !or.Or {
+		return []expr.Expr{e}
+	}
+	has := func(list []expr.Expr, term expr.Expr) bool {
+		return slices.ContainsFunc(list, func(other expr.Expr) bool { return expr.Equal(term, other) })
+	}
+	common, _ := partition(expr.Conjuncts(or.Args[0]), func(term expr.Expr) bool {
+		operator, _, _, _ := expr.AsComparison(term)
+		return operator == "=" && !isVolatile(term) &&
+			!slices.ContainsFunc(or.Args[1:], func(arm expr.Expr) bool { return !has(expr.Conjuncts(arm), term) })
+	})
+	if len(common) == 0 {
+		return []expr.Expr{e}
+	}
+	arms := make([]expr.Expr, len(or.Args))
+	for i, arm := range or.Args {
+		_, rest := partition(expr.Conjuncts(arm), func(term expr.Expr) bool { return has(common, term) })
+		if arms[i] = expr.And(rest...); len(rest) == 0 {
+			return common
+		}
+	}
+	return append(common, expr.Or(arms...))
 }
 
 // push returns a node that yields the rows of node that meet the conditions,

@@ -74,7 +74,7 @@ func (o *optimizer) pushJoin(join *Join, conditions []expr.Expr) Node {
 		conditions, toLeft = partition(conditions, func(e expr.Expr) bool { return readsAny(e, right) })
 		own, toRight = partition(own, func(e expr.Expr) bool { return readsAny(e, left) || isVolatile(e) })
 	}
-	return o.filter(link(join.Kind, o.push(join.Left, toLeft), o.push(join.Right, toRight), own), conditions)
+	return o.filter(o.join(join.Kind, o.push(join.Left, toLeft), o.push(join.Right, toRight), own), conditions)
 }
 
 // rejectsNull reports whether e is known not to be true when all of vars are NULL.
@@ -84,6 +84,42 @@ func rejectsNull(e expr.Expr, vars []Var) bool {
 		column := asColumn(side)
 		return column != nil && Position(vars, column.Index) >= 0
 	})
+}
+
+// join joins two optimized nodes. With no equality to hash, it looks the rows of
+// one side up in an index if it can, rather than try every pair.
+func (o *optimizer) join(kind JoinKind, left, right Node, conditions []expr.Expr) Node {
+	join := link(kind, left, right, conditions)
+	switch {
+	case len(join.LeftKeys) > 0 || kind == Full || o.maintained || slices.ContainsFunc(conditions, isVolatile):
+		return join
+	case narrowForEachRow(right, conditions):
+	case kind == Inner && narrowForEachRow(left, conditions):
+		left, right = right, left
+	default:
+		return join
+	}
+	right = filtered(right, conditions)
+	return &Apply{Binary: between(left, right), Outer: readsOf(right, left), KeepLeft: kind == Left}
+}
+
+// narrowForEachRow narrows the scan that node filters, if the conditions of a
+// join give it keys or both ends of a range.
+func narrowForEachRow(node Node, conditions []expr.Expr) bool {
+	if filter, ok := node.(*Filter); ok && !slices.ContainsFunc(filter.Conditions, isVolatile) {
+		node = filter.Input
+	}
+	scan, ok := node.(*Scan)
+	if !ok || len(scan.Keys) > 0 || scan.Low != nil && scan.High != nil {
+		return false
+	}
+	for _, p := range scan.paths() {
+		if a := scan.match(p, conditions); p.index != nil && (len(a.keys) > 0 || a.low != nil && a.high != nil) {
+			scan.Index, scan.Keys, scan.Low, scan.High = p.index, a.keys, a.low, a.high
+			return true
+		}
+	}
+	return false
 }
 
 // link joins two optimized nodes.
@@ -169,7 +205,7 @@ func (g *joinGraph) plan() Node {
 		if joined[best] = true; node == nil {
 			node = g.inputs[best]
 		} else {
-			node = link(Inner, node, g.inputs[best], completedBy(edges[best], joined, best))
+			node = g.join(Inner, node, g.inputs[best], completedBy(edges[best], joined, best))
 		}
 	}
 	return filtered(node, last)
