@@ -138,8 +138,10 @@ func (b *binder) assemble(s *selection, node Node, q *ast.Select) (*query, error
 	if err := b.bindLocking(s, q); err != nil {
 		return nil, err
 	}
-	result := b.computed(&query{b.expandSets(b.addWindows(s, node), s.targetPlaces()), s.targets})
-	columnOf := func(target int) Var { return varOf(result.outputs[target].value.(*expr.Column)) }
+	node = b.addWindows(s, node)
+	early, late := s.splitTargets(q)
+	node = b.compute(node, early)
+	columnOf := func(target int) Var { return varOf(s.targets[target].value.(*expr.Column)) }
 	var order []SortKey
 	for _, item := range s.order {
 		order = append(order, SortKey{columnOf(item.target), item.descending, item.nullsFirst})
@@ -148,7 +150,7 @@ func (b *binder) assemble(s *selection, node Node, q *ast.Select) (*query, error
 	for _, target := range s.distinctOn {
 		unique = append(unique, columnOf(target))
 	}
-	if node = result.node; s.distinct {
+	if s.distinct {
 		node = &Distinct{over(node), unique}
 	}
 	if len(order) > 0 {
@@ -157,12 +159,15 @@ func (b *binder) assemble(s *selection, node Node, q *ast.Select) (*query, error
 	if !s.distinct && len(unique) > 0 {
 		node = &Distinct{over(node), unique}
 	}
+	if limit == nil || limit.Offset != nil || slices.ContainsFunc(valuesAt(late), containsSet) {
+		node, late = b.compute(node, late), nil
+	}
 	if limit != nil {
 		if limit.Unary, node = over(node), limit; q.WithTies {
 			limit.Ties = order
 		}
 	}
-	return &query{node, result.outputs[:s.visible]}, nil
+	return &query{b.compute(node, late), s.targets[:s.visible]}, nil
 }
 
 func (s *selection) targetPlaces() []*expr.Expr {
@@ -372,26 +377,4 @@ func (b *binder) bindConstant(e ast.Expr, sc *scope, construct, clause string, t
 		return nil, sql.Errorf(sql.InvalidColumnReference, "argument of %s must not contain variables", construct).At(position)
 	}
 	return bound, nil
-}
-
-func containsSet(e expr.Expr) bool { return expr.Contains(e, expr.IsSet) }
-
-// expandSets runs the set-returning functions in some expressions on top of
-// node, innermost first, and leaves their columns in their place.
-func (b *binder) expandSets(node Node, places []*expr.Expr) Node {
-	for slices.ContainsFunc(places, func(place *expr.Expr) bool { return containsSet(*place) }) {
-		expand := &Expand{Unary: over(node)}
-		for _, place := range places {
-			*place = expr.Rewrite(*place, func(e expr.Expr) expr.Expr {
-				if !expr.IsSet(e) || slices.ContainsFunc(e.Children(), containsSet) {
-					return nil
-				}
-				v := b.newVarFor(e.(*expr.Call).Func.Name, e)
-				expand.Calls, expand.Columns = append(expand.Calls, SetCall{e, []Var{v}}), append(expand.Columns, v)
-				return v.Ref()
-			})
-		}
-		node = expand
-	}
-	return node
 }
