@@ -218,7 +218,7 @@ func period(row ast.Expr, side string) []ast.Expr {
 
 func (p *parser) row() {
 	pos, explicit := p.pos(), p.accept("row")
-	p.open(builder(func(args []ast.Expr) ast.Expr { return &ast.Row{Pos: pos, Fields: args} }))
+	p.open(builder(func(args []ast.Expr) ast.Expr { return &ast.Row{Pos: pos, Fields: args, Explicit: explicit} }))
 	if p.expect("("); !explicit {
 		p.expression()
 		p.pass(",", ",")

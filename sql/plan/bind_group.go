@@ -97,7 +97,7 @@ func (b *binder) groupingSets(s *selection, item ast.Expr) (sets [][]int, err er
 
 // groupKeys returns the keys of an expression, or of a list in parentheses.
 func (b *binder) groupKeys(s *selection, item ast.Expr) (keys []int, err error) {
-	if row, ok := item.(*ast.Row); ok {
+	if row, ok := item.(*ast.Row); ok && !row.Explicit {
 		for _, field := range row.Fields {
 			more, err := b.groupKeys(s, field)
 			if err != nil {

@@ -215,6 +215,8 @@ type Array struct {
 type Row struct {
 	Pos
 	Fields []Expr
+	// Explicit says that ROW was written.
+	Explicit bool
 }
 
 // Subscript is `Arg[Index]`.

@@ -167,3 +167,15 @@ SELECT abs(DISTINCT id) FROM emp;
 --> ERROR 42809: DISTINCT specified, but abs is not an aggregate function (at 8)
 SELECT count(*) FILTER (WHERE sum(id) > 1) FROM emp;
 --> ERROR 42803: aggregate functions are not allowed in FILTER (at 31)
+
+-- ROW makes one key, and a bare list several.
+SELECT a FROM (VALUES (1, 2)) v (a, b) GROUP BY ROW(a, b);
+--> ERROR 42803: column "v.a" must appear in the GROUP BY clause or be used in an aggregate function (at 8)
+SELECT a FROM (VALUES (1, 2)) v (a, b) GROUP BY (a, b);
+--> a integer
+--> 1
+SELECT ROW(a, b), count(*) FROM (VALUES (1, 2), (1, 2), (1, NULL)) v (a, b) GROUP BY ROLLUP (ROW(a, b)) ORDER BY 1;
+--> row record | count bigint
+--> (1,2) | 2
+--> (1,) | 1
+--> NULL | 3
