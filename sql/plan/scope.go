@@ -50,6 +50,8 @@ type rangeVar struct {
 	members []*rangeVar
 	// scalar is set for a function whose one column is also its whole row.
 	scalar bool
+	// shielded is set for the target of UPDATE or DELETE while the FROM beside it is bound.
+	shielded bool
 }
 
 type rangeColumn struct {
@@ -137,12 +139,14 @@ func (b *binder) findColumn(ref *ast.ColumnRef, sc *scope) (*rangeVar, *rangeCol
 		return r, column, err
 	}
 	for level := sc; level != nil; level = level.outer {
-		if r, column, err := level.localColumn(ref.Name); column != nil || err != nil {
-			return r, column, err
+		if r, column, err := level.localColumn(ref.Name); err != nil {
+			return nil, nil, err
+		} else if column != nil {
+			return r, column, r.checkReachable()
 		}
 	}
-	if r, err := b.findRange("", ref.Name, sc); err == nil {
-		return r, nil, nil
+	if r, err := b.findRange("", ref.Name, sc); r != nil {
+		return r, nil, err
 	}
 	return nil, nil, suggestColumn(sql.Errorf(sql.UndefinedColumn, "column \"%s\" does not exist", ref.Name), ref, sc)
 }
@@ -163,7 +167,15 @@ func (b *binder) findRange(schema, name string, sc *scope) (found *rangeVar, err
 	if found == nil {
 		return nil, missingRange(name, sc)
 	}
-	return found, nil
+	return found, found.checkReachable()
+}
+
+func (r *rangeVar) checkReachable() error {
+	if !r.shielded {
+		return nil
+	}
+	return sql.Errorf(sql.InvalidColumnReference, "invalid reference to FROM-clause entry for table \"%s\"", r.name).
+		WithHint("There is an entry for table \"%s\", but it cannot be referenced from this part of the query.", r.name)
 }
 
 // inSchema trusts stored text, since the relation may have moved since.

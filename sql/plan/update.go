@@ -73,10 +73,12 @@ func (b *binder) bindAffected(c *changeBinding, alias string, from []ast.TableEx
 		return err
 	}
 	c.row, c.node.Reads = row, slices.Concat(row, []Var{rowID})
-	node, err = b.bindFrom(node, from, c.scope)
-	if err != nil {
+	target := c.scope.ranges[0]
+	target.shielded = true
+	if node, err = b.bindFrom(node, from, c.scope); err != nil {
 		return err
 	}
+	target.shielded = false
 	c.joined = slices.DeleteFunc(slices.Clone(node.Output()), func(v Var) bool { return Position(c.node.Reads, v.ID) >= 0 })
 	c.node.Input, err = b.bindWhere(node, where, c.scope)
 	return err

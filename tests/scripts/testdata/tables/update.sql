@@ -136,3 +136,17 @@ UPDATE stock SET qty = 1 FROM stock;
 --> ERROR 42712: table name "stock" specified more than once
 DELETE FROM stock WHERE qty;
 --> ERROR 42804: argument of WHERE must be type boolean, not type integer (at 25)
+
+-- The FROM list cannot read the target.
+CREATE TABLE shielded (a int);
+UPDATE shielded SET a = 1 FROM LATERAL (SELECT shielded.a) x;
+--> ERROR 42P10: invalid reference to FROM-clause entry for table "shielded" (at 48)
+--> HINT: There is an entry for table "shielded", but it cannot be referenced from this part of the query.
+UPDATE shielded s SET a = 1 FROM generate_series(1, a) x;
+--> ERROR 42P10: invalid reference to FROM-clause entry for table "s" (at 53)
+--> HINT: There is an entry for table "s", but it cannot be referenced from this part of the query.
+DELETE FROM shielded s USING LATERAL (SELECT s) x;
+--> ERROR 42P10: invalid reference to FROM-clause entry for table "s" (at 46)
+--> HINT: There is an entry for table "s", but it cannot be referenced from this part of the query.
+DELETE FROM shielded USING generate_series(1, 2) g, LATERAL (SELECT g AS h) x WHERE a = h;
+--> DELETE 0
