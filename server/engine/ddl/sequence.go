@@ -67,6 +67,10 @@ func (c *command) configureSequence(sequence *catalog.Relation, list []ast.Seque
 		if err := checkWithin(s, "RESTART", s.First); err != nil {
 			return err
 		}
+	} else if !isNew {
+		if err := c.checkPosition(sequence); err != nil {
+			return err
+		}
 	}
 	if owner, ok := options["owned by"]; ok {
 		if err := c.setSequenceOwner(sequence, owner); err != nil {
@@ -75,6 +79,13 @@ func (c *command) configureSequence(sequence *catalog.Relation, list []ast.Seque
 	}
 	c.put(sequence)
 	return nil
+}
+
+// checkPosition fails if a sequence stands outside its new bounds.
+func (c *command) checkPosition(sequence *catalog.Relation) error {
+	return c.scanAll(sequence, func(state *types.Batch) error {
+		return checkWithin(sequence.Sequence, "RESTART", state.Columns[0].Ints[0])
+	})
 }
 
 // restartSequence leaves the old state behind, so that a rollback finds it again.

@@ -101,3 +101,26 @@ INSERT INTO pair DEFAULT VALUES RETURNING *;
 --> 1 | 2
 --> INSERT 0 1
 DROP TABLE pair;
+
+-- New bounds must hold the present value.
+CREATE SEQUENCE bounded;
+SELECT setval('bounded', 40000);
+--> setval bigint
+--> 40000
+ALTER SEQUENCE bounded MAXVALUE 100;
+--> ERROR 22023: RESTART value (40000) cannot be greater than MAXVALUE (100)
+ALTER SEQUENCE bounded MINVALUE 50000 START 50000;
+--> ERROR 22023: RESTART value (40000) cannot be less than MINVALUE (50000)
+ALTER SEQUENCE bounded AS smallint;
+--> ERROR 22023: RESTART value (40000) cannot be greater than MAXVALUE (32767)
+ALTER SEQUENCE bounded MAXVALUE 40000;
+ALTER SEQUENCE bounded MAXVALUE 100 RESTART;
+SELECT nextval('bounded');
+--> nextval bigint
+--> 1
+CREATE TABLE narrowed (id int GENERATED ALWAYS AS IDENTITY);
+SELECT setval('narrowed_id_seq', 40000);
+--> setval bigint
+--> 40000
+ALTER TABLE narrowed ALTER id TYPE smallint;
+--> ERROR 22023: RESTART value (40000) cannot be greater than MAXVALUE (32767)
