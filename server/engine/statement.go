@@ -166,7 +166,7 @@ func (s *Statement) Scan(scan exec.Scan) (exec.Rows, error) {
 			return nil, err
 		}
 		return state.Scan(scan)
-	case catalog.System:
+	case catalog.System, catalog.Sequence:
 		return pgcatalog.Scan(scan, &pgcatalog.State{Catalog: s.Catalog(), Engine: s.txn.db, Session: s.session})
 	default:
 		return nil, sql.Unsupported("reading the %s \"%s\"", relation.Kind, relation.Name)

@@ -57,3 +57,8 @@ func (db *Database) Stats(relation *catalog.Relation) pgcatalog.RelationStats {
 
 // Size implements pgcatalog.Engine.
 func (db *Database) Size(id catalog.ID) int64 { return db.store.DataSize(uint32(id)) }
+
+// SequencePosition implements pgcatalog.Engine.
+func (db *Database) SequencePosition(sequence *catalog.Relation) (value int64, called bool) {
+	return db.sequences.Last(sequence)
+}

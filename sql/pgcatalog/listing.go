@@ -26,13 +26,13 @@ func init() {
 			}
 		}))
 	define(12048, "pg_sequences", `schemaname:name sequencename:name sequenceowner:name data_type:regtype
-		start_value:int8 min_value:int8 max_value:int8 increment_by:int8 cycle:bool cache_size:int8`,
+		start_value:int8 min_value:int8 max_value:int8 increment_by:int8 cycle:bool cache_size:int8 last_value:int8`,
 		ofKind("S", func(s *State, relation *catalog.Relation) row {
 			q := relation.Sequence
 			return row{
 				"schemaname": s.schemaName(relation), "sequencename": relation.Name, "sequenceowner": s.roleName(relation.Owner),
 				"data_type": q.Kind.Type().OID(), "start_value": q.Start, "min_value": q.Min, "max_value": q.Max,
-				"increment_by": q.Increment, "cycle": q.Cycle, "cache_size": q.Cache,
+				"increment_by": q.Increment, "cycle": q.Cycle, "cache_size": q.Cache, "last_value": s.lastValue(relation),
 			}
 		}))
 }

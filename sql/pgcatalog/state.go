@@ -20,6 +20,8 @@ type Engine interface {
 	Stats(relation *catalog.Relation) RelationStats
 	// Size returns the bytes on disk under a storage ID.
 	Size(storage catalog.ID) int64
+	// SequencePosition returns a sequence's last value if it is called, and otherwise its next.
+	SequencePosition(sequence *catalog.Relation) (value int64, called bool)
 }
 
 // An Export is the progress of one stream towards one target.

@@ -71,9 +71,12 @@ func parseColumn(spec string) (name string, value *types.Vector, err error) {
 	return name, value, nil
 }
 
-// Scan reads a relation of kind catalog.System.
+// Scan reads a relation of kind catalog.System or catalog.Sequence.
 func Scan(scan exec.Scan, state *State) (exec.Rows, error) {
 	t := tables[scan.Relation.ID]
+	if scan.Relation.Kind == catalog.Sequence {
+		t = sequenceTable(scan.Relation)
+	}
 	if t == nil {
 		return nil, sql.Errorf(sql.InternalError, `"%s" is not a system relation`, scan.Relation.Name)
 	}

@@ -13,6 +13,8 @@ import (
 type busy struct{ *catalog.Catalog }
 
 func (busy) Exports() []Export                     { return []Export{{Stream: "s", Target: "t"}} }
+func (busy) SequencePosition(*catalog.Relation) (int64, bool) { return 1, true }
+
 func (busy) Stats(*catalog.Relation) RelationStats { return RelationStats{Rows: 3} }
 func (busy) Size(catalog.ID) int64                 { return 1 }
 func (b busy) Scope() *catalog.Scope               { return b.Catalog.Scope([]string{"public"}) }

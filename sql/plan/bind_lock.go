@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weirdb/weir/sql"
+	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/parser/ast"
 )
 
@@ -27,6 +28,9 @@ func (b *binder) bindLocking(s *selection, q *ast.Select) error {
 			locked := len(lock.Of) == 0 || slices.Contains(ast.Names(lock.Of), r.name)
 			if locked && r.relation != nil && r.present != nil {
 				return sql.Errorf(sql.FeatureNotSupported, "FOR %s cannot be applied to the nullable side of an outer join", lock.Strength)
+			}
+			if locked && r.relation != nil && r.relation.Kind == catalog.Sequence {
+				return sql.Errorf(sql.WrongObjectType, "cannot lock rows in sequence \"%s\"", r.relation.Name)
 			}
 			if locked && r.relation != nil {
 				if err := b.authorize(r.relation, "UPDATE"); err != nil {

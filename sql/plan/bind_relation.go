@@ -56,8 +56,6 @@ func (b *binder) readRelation(table *ast.Table) (Node, *rangeVar, error) {
 		rows, err = b.expandView(relation)
 	case catalog.MaterializedView:
 		rows, err = b.scanView(relation, alias, nil)
-	case catalog.Sequence:
-		err = sql.Unsupported("reading a sequence as a table").WithHint("Use currval or nextval.")
 	default:
 		scan := b.newScan(relation, alias, b.relationVars(relation))
 		rows.Reads = scan.all

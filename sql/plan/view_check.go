@@ -48,6 +48,8 @@ func (v *View) addSource(relation *catalog.Relation) error {
 	switch {
 	case relation.Kind == catalog.System:
 		return sql.Unsupported("a materialized view on a system relation").WithHint("Use an ordinary view, or CREATE TABLE AS.")
+	case relation.Kind == catalog.Sequence:
+		return sql.Unsupported("a materialized view on a sequence")
 	case slices.Contains(v.Sources, relation):
 		return nil
 	case relation.Kind == catalog.Stream:

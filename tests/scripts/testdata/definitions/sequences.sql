@@ -124,3 +124,32 @@ SELECT setval('narrowed_id_seq', 40000);
 --> 40000
 ALTER TABLE narrowed ALTER id TYPE smallint;
 --> ERROR 22023: RESTART value (40000) cannot be greater than MAXVALUE (32767)
+
+-- A sequence reads as one row, for those who may see it.
+CREATE SEQUENCE shown START 5;
+SELECT last_value, is_called FROM shown;
+--> last_value bigint | is_called boolean
+--> 5 | f
+SELECT last_value FROM pg_sequences WHERE sequencename = 'shown';
+--> last_value bigint
+--> NULL
+SELECT nextval('shown');
+--> nextval bigint
+--> 5
+SELECT s.last_value, is_called, p.last_value FROM shown s, pg_sequences p WHERE sequencename = 'shown';
+--> last_value bigint | is_called boolean | last_value bigint
+--> 5 | t | 5
+SELECT last_value FROM shown FOR UPDATE;
+--> ERROR 42809: cannot lock rows in sequence "shown"
+-- @weir only
+CREATE MATERIALIZED VIEW follows AS SELECT max(last_value) FROM shown;
+--> ERROR 0A000: a materialized view on a sequence is not supported
+BEGIN;
+CREATE ROLE sequence_reader;
+SET ROLE sequence_reader;
+SELECT last_value FROM pg_sequences WHERE sequencename = 'shown';
+--> last_value bigint
+--> NULL
+SELECT last_value FROM shown;
+--> ERROR 42501: permission denied for sequence shown
+ROLLBACK;
