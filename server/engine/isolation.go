@@ -41,6 +41,11 @@ func (t *Txn) noteRead(relation *catalog.Relation) {
 	}
 }
 
+// isStale reports whether a table has changed since a repeatable transaction's snapshot.
+func (t *Txn) isStale(table *catalog.Relation) bool {
+	return t.pinned != nil && t.db.committer.changedAfter(table.Storage, t.pinned.commit)
+}
+
 // noteWrite fails if a repeatable transaction is about to change a table that is not as it sees it.
 func (t *Txn) noteWrite(table *catalog.Relation) error {
 	if !slices.Contains(t.written, table.Storage) {
@@ -49,7 +54,7 @@ func (t *Txn) noteWrite(table *catalog.Relation) error {
 	if t.pinned == nil {
 		return nil
 	}
-	if t.noteRead(table); t.db.committer.changedAfter(table.Storage, t.pinned.commit) {
+	if t.noteRead(table); t.isStale(table) {
 		return errConcurrentUpdate
 	}
 	return t.checkDefinition(table.ID)

@@ -23,6 +23,8 @@ type Access struct {
 	Edits []catalog.ID
 	// Writes is set if it changes tables or definitions, and Reads if it scans a relation.
 	Writes, Reads bool
+	// Locks is set if it must read the latest rows, as FOR UPDATE does.
+	Locks bool
 	// Session, which may be nil, answers for the system relations that describe sessions.
 	Session pgcatalog.Session
 }
@@ -35,6 +37,7 @@ type Statement struct {
 	definitions *definitions
 	snapshot    *snapshot
 	ownsPin     bool
+	locks       bool
 	// committed has the tables without the transaction's changes, and tables has them.
 	committed, tables storage.Reader
 	own               views.Layers
@@ -69,7 +72,7 @@ func (t *Txn) Start(ctx context.Context, access Access) (*Statement, error) {
 	if t.spare = nil; s == nil {
 		s = new(Statement)
 	}
-	*s = Statement{txn: t, session: access.Session, snapshot: t.pinned}
+	*s = Statement{txn: t, session: access.Session, snapshot: t.pinned, locks: access.Locks}
 	if access.Reads = access.Reads || t.joins(access.Streams); access.Reads || access.Writes {
 		s.takeSnapshot(access.Reads)
 	}
@@ -157,7 +160,9 @@ func (s *Statement) Catalog() *catalog.Catalog { return s.definitions.catalog }
 func (s *Statement) Scan(scan exec.Scan) (exec.Rows, error) {
 	switch relation := scan.Relation; relation.Kind {
 	case catalog.Table:
-		s.txn.noteRead(relation)
+		if s.txn.noteRead(relation); s.locks && s.txn.isStale(relation) {
+			return nil, errConcurrentUpdate
+		}
 		return s.txn.db.tables.Scan(s.tables, scan)
 	case catalog.MaterializedView:
 		s.txn.noteRead(relation)

@@ -1,3 +1,33 @@
+-- A repeatable transaction cannot lock a row that has changed under it.
+CREATE TABLE account (id int PRIMARY KEY, balance int);
+INSERT INTO account VALUES (1, 10);
+--> INSERT 0 1
+-- @session first
+BEGIN ISOLATION LEVEL REPEATABLE READ;
+SELECT balance FROM account;
+--> balance integer
+--> 10
+-- @session second
+UPDATE account SET balance = 0;
+--> UPDATE 1
+-- @session first
+SELECT balance FROM account;
+--> balance integer
+--> 10
+SELECT balance FROM account FOR UPDATE;
+--> ERROR 40001
+ROLLBACK;
+BEGIN ISOLATION LEVEL SERIALIZABLE;
+SELECT balance FROM account FOR SHARE;
+--> balance integer
+--> 0
+UPDATE account SET balance = 5;
+--> UPDATE 1
+SELECT balance FROM account FOR UPDATE;
+--> balance integer
+--> 5
+COMMIT;
+
 CREATE TABLE doctors (name text PRIMARY KEY, on_call bool);
 CREATE TABLE notes (note text);
 INSERT INTO doctors VALUES ('ann', true), ('bob', true);
