@@ -32,6 +32,11 @@ type candidate struct {
 
 func (t *Typer) resolve(name string, n int, overload func(int) *Signature, args []Expr, names []string) (Resolution, error) {
 	given := TypesOf(args)
+	for i := range n {
+		if s := overload(i); len(names) == 0 && s.takesExactly(given) {
+			return t.instantiate(s, candidate{index: i, slots: s.Params}, args)
+		}
+	}
 	var candidates []candidate
 	for i := range n {
 		if c, ok := arrange(overload(i), len(args), names); ok && accepts(c.slots, given) {
@@ -45,6 +50,21 @@ func (t *Typer) resolve(name string, n int, overload func(int) *Signature, args 
 	}
 	return t.instantiate(overload(candidates[0].index), candidates[0], args)
 }
+
+// takesExactly reports whether the parameters have just the given types. No other overload can beat that.
+func (s *Signature) takesExactly(given []types.Type) bool {
+	if len(s.Params) != len(given) {
+		return false
+	}
+	for i, t := range given {
+		if isUnknown(t) || !exact(&s.Params[i], t) {
+			return false
+		}
+	}
+	return true
+}
+
+func exact(s *Slot, t types.Type) bool { return s.Pattern == Concrete && s.Type == t.Plain() }
 
 // arrange matches n arguments, of which the last len(names) are named, to parameters.
 func arrange(s *Signature, n int, names []string) (candidate, bool) {
@@ -100,7 +120,6 @@ func narrow(candidates []candidate, given []types.Type, operator bool) []candida
 	if len(candidates) <= 1 {
 		return candidates
 	}
-	exact := func(s *Slot, t types.Type) bool { return s.Pattern == Concrete && s.Type == t.Plain() }
 	assumed, hasAssumed := soleKnownType(given)
 	if operator && hasAssumed {
 		for i, c := range candidates {
