@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/parser/ast"
 )
@@ -8,8 +10,14 @@ import (
 // maxTypos is the most edits by which a suggested column differs from the name given.
 const maxTypos = 3
 
+// systemColumns are those that every table of PostgreSQL has, and none here.
+var systemColumns = []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"}
+
 // suggestColumn adds to err what the user may have meant by ref.
 func suggestColumn(err *sql.Error, ref *ast.ColumnRef, sc *scope) error {
+	if slices.Contains(systemColumns, ref.Name) && slices.ContainsFunc(sc.ranges, func(r *rangeVar) bool { return r.relation != nil }) {
+		return sql.Unsupported("the system column %s", ref.Name)
+	}
 	var best []string
 	least := maxTypos
 	for level := sc; level != nil; level = level.outer {
