@@ -8,10 +8,12 @@ INSERT INTO events VALUES ('2024-02-29');
 INSERT INTO events VALUES ('2024-02-29'), ('today');
 --> ERROR 0A000: reading the time "today" in a view on a stream is not supported
 --> HINT: Such a view has no clock. Give the stream a column with DEFAULT now().
+--> CONTEXT: materialized view "days"
 -- @weir only
 INSERT INTO events VALUES ('now');
 --> ERROR 0A000: reading the time "now" in a view on a stream is not supported
 --> HINT: Such a view has no clock. Give the stream a column with DEFAULT now().
+--> CONTEXT: materialized view "days"
 SELECT * FROM days;
 --> day date | count bigint
 --> 2024-02-29 | 1
