@@ -51,6 +51,9 @@ const (
 	// MaxNameBytes is where a longer identifier is cut, as in PostgreSQL.
 	MaxNameBytes = 63
 
+	// MaxLabelDepth bounds the nesting of parentheses in a visibility label. Past it, the label hides its row.
+	MaxLabelDepth = 64
+
 	// MaxStartupBytes bounds a connection's first packet, as in PostgreSQL. Past it: 08P01.
 	MaxStartupBytes = 10_000
 

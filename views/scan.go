@@ -26,7 +26,7 @@ type scan struct {
 	merged  *aggregate.Table
 	stored  *storedRows
 	// Buffers for group numbers.
-	groups, from, matches, targets, repeated, sifted []int32
+	groups, from, matches, targets, repeated, allowed, sifted []int32
 }
 
 type scanState struct {
@@ -112,10 +112,10 @@ func (s *scan) nextRows() (_ run, err error) {
 	return run{s.pending.table, s.repeated}, nil
 }
 
-// nextSifted is nextRows without the groups that the request's sieve holds back.
+// nextSifted is nextAllowed without the groups that the request's sieve holds back.
 func (s *scan) nextSifted() (run, error) {
 	for {
-		next, err := s.nextRows()
+		next, err := s.nextAllowed()
 		if next.table == nil || s.request.Sieve == nil {
 			return next, err
 		}

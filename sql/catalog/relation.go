@@ -49,6 +49,10 @@ type Relation struct {
 	// Checks are in order of name, the order in which PostgreSQL tests them.
 	Checks []Check `json:"checks,omitempty"`
 
+	// Policies are in order of creation. RowSecurity hides rows even while there are none.
+	Policies    []Policy `json:"policies,omitempty"`
+	RowSecurity bool     `json:"row_security,omitempty"`
+
 	// Target is the export target of a stream, in lower case, or empty.
 	Target string `json:"target,omitempty"`
 	// PartitionColumn is a stream's PARTITION ON COLUMN, or 0.
@@ -137,13 +141,14 @@ func (r *Relation) names() []qualifiedName {
 	return names
 }
 
-// Clone returns a copy whose fields, columns, indexes, checks and sequence
+// Clone returns a copy whose fields, columns, indexes, checks, policies and sequence
 // options may be changed. What those in turn refer to is shared.
 func (r *Relation) Clone() *Relation {
 	clone := *r
 	clone.Grants = slices.Clone(r.Grants)
 	clone.Columns = slices.Clone(r.Columns)
 	clone.Checks = slices.Clone(r.Checks)
+	clone.Policies = slices.Clone(r.Policies)
 	clone.Indexes = nil
 	for _, index := range r.Indexes {
 		clone.Indexes = append(clone.Indexes, new(*index))

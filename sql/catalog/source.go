@@ -10,6 +10,8 @@ import "slices"
 type Source struct {
 	SQL      string    `json:"sql"`
 	Bindings []Binding `json:"bindings,omitempty"`
+	// SelfName is the name that a policy's text knows its own relation by.
+	SelfName string `json:"self_name,omitempty"`
 	// Keys are the indexes of the primary keys that let it leave columns out of GROUP BY.
 	Keys []ID `json:"keys,omitempty"`
 	// Literals are the regclass literals, such as that in nextval('s').

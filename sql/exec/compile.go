@@ -35,6 +35,8 @@ func (c *compiler) unmetered(node plan.Node) operator {
 		return c.scan(node)
 	case *plan.Filter:
 		return c.filter(node)
+	case *plan.Barrier:
+		return c.evenIfMetered(c.barrier(node), node.Columns)
 	case *plan.Project:
 		return c.project(node)
 	case *plan.Expand:

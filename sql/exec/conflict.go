@@ -85,7 +85,10 @@ func (u *upserter) resolve(proposed *types.Batch, first int) error {
 			return sql.Errorf(sql.CardinalityViolation, "ON CONFLICT DO UPDATE command cannot affect row a second time").
 				WithHint("Ensure that no rows proposed for insertion within the same command have duplicate constrained values.")
 		}
-		var err error
+		err := u.builder.guard.require(stored, " (USING expression)")
+		if err != nil {
+			return err
+		}
 		if updated, err = u.updates.compute(&u.found, proposed, first, u.candidates); err != nil {
 			return err
 		}

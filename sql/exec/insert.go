@@ -15,7 +15,7 @@ type inserter struct {
 
 func (c *compiler) insert(node *plan.Insert) action {
 	builder := NewRowBuilder(node.Target, c.run.env)
-	if node.Conflict != nil {
+	if builder.guard = c.writeGuard(&node.Write); node.Conflict != nil {
 		return c.upsert(node, builder)
 	}
 	return &inserter{run: c.run, builder: builder}

@@ -44,7 +44,9 @@ func (c *compiler) modify(node *plan.Modify, input operator) operator {
 			m.input = newLiterals(action.Literals, c.run.env)
 		}
 	case *plan.Update:
-		m.write, m.action = &action.Write, newRewriter(c.run, &action.Write, NewRowBuilder(action.Target, c.run.env))
+		builder := NewRowBuilder(action.Target, c.run.env)
+		builder.guard = c.writeGuard(&action.Write)
+		m.write, m.action = &action.Write, newRewriter(c.run, &action.Write, builder)
 	case *plan.Delete:
 		m.write, m.action = &action.Write, newRewriter(c.run, &action.Write, nil)
 	}

@@ -19,6 +19,8 @@ type RowBuilder struct {
 	direct   bool
 	required []int
 	checks   []expr.Evaluator
+	// guard is nil unless policies apply to the writer.
+	guard *Guard
 	// defaults and patched are by column, and are filled when first needed.
 	defaults []expr.Evaluator
 	patched  []*types.Vector
@@ -143,6 +145,9 @@ func (b *RowBuilder) patch(column int, given *types.Vector, mask []bool) (*types
 
 // check returns the violation that testing one row after another would find first.
 func (b *RowBuilder) check(rows *types.Batch) (failing int, err error) {
+	if err := b.guard.require(rows, ""); err != nil {
+		return -1, err
+	}
 	failing = rows.Len
 	for _, column := range b.required {
 		nulls := rows.Columns[column].Nulls

@@ -22,6 +22,7 @@ type scan struct {
 	joinKeys  *types.Batch
 	joinIndex *catalog.Index
 
+	guard       *Guard
 	sieve       Sieve
 	sieveColumn int
 
@@ -72,7 +73,7 @@ func (s *scan) open() (err error) {
 			WithDetail("A stream does not keep its rows.").
 			WithHint("Create a materialized view on the stream, and read that.")
 	}
-	request := Scan{Relation: node.Relation, Columns: node.Positions, RowIDs: node.RowIDs, Index: node.Index, Sieve: s.sieve, SieveColumn: s.sieveColumn}
+	request := Scan{Relation: node.Relation, Columns: node.Positions, RowIDs: node.RowIDs, Index: node.Index, Guard: s.guard, Sieve: s.sieve, SieveColumn: s.sieveColumn}
 	if s.joinKeys != nil {
 		request.Index, request.Keys = s.joinIndex, s.probes.clean(s.joinKeys)
 	} else if err := s.narrow(&request); err != nil {

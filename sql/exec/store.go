@@ -48,6 +48,9 @@ type Scan struct {
 	// Backward reverses the order of a table's probes, and of the rows of each.
 	Backward bool
 
+	// Guard, if set, tells by some of Columns which rows are hidden. The reader
+	// drops them anyway, but a view leaves them out before it finishes their aggregates.
+	Guard *Guard
 	// Sieve, if set, tells by one column which rows the reader has no use for. A
 	// store may leave those out, to save computing their other columns.
 	Sieve Sieve

@@ -79,6 +79,10 @@ func (p *parser) alterAction(kind ast.ObjectKind) ast.AlterAction {
 		p.refuse("ALTER USING TTL", "using")
 		p.accept("column")
 		return p.alterColumn(pos, p.name())
+	case p.at("enable", "row"), p.at("disable", "row"):
+		action := &ast.SetRowSecurity{Pos: pos, Enable: p.advance().key == "enable"}
+		p.expect("row", "level", "security")
+		return action
 	case kind != ast.StreamObject:
 	case p.accept("export"):
 		return &ast.SetExport{Pos: pos, Target: p.toTarget().Name}

@@ -21,8 +21,6 @@ func init() {
 	define(3079, "pg_extension", `oid:oid extname:name extowner:oid extnamespace:oid extrelocatable:bool
 		extversion:text extconfig:oid[] extcondition:text[]`, nil)
 	define(3118, "pg_foreign_table", `ftrelid:oid ftserver:oid ftoptions:text[]`, nil)
-	define(3256, "pg_policy", `oid:oid polname:name polrelid:oid polcmd:char polpermissive:bool polroles:oid[]
-		polqual:pg_node_tree polwithcheck:pg_node_tree`, nil)
 	define(3350, "pg_partitioned_table", `partrelid:oid partstrat:char partnatts:int2 partdefid:oid
 		partattrs:int2vector partclass:oidvector partcollation:oidvector partexprs:pg_node_tree`, nil)
 	define(3381, "pg_statistic_ext", `oid:oid stxrelid:oid stxname:name stxnamespace:oid stxowner:oid

@@ -50,10 +50,10 @@ func classRows(s *State, relation *catalog.Relation, emit func(row)) {
 		"oid": relation.ID, "relname": relation.Name, "relnamespace": relation.Schema, "relowner": relation.Owner,
 		"relfilenode": relation.Storage, "relhasindex": len(relation.Indexes) > 0, "relkind": kind,
 		"relnatts": relation.LastColumn, "relchecks": len(relation.Checks), "relhasrules": relation.Query != nil,
-		"relacl": s.aclItems(relation.Grants),
+		"relacl": s.aclItems(relation.Grants), "relrowsecurity": relation.HasRowSecurity(),
 	}
 	if relation.Kind == catalog.Table || relation.Kind == catalog.MaterializedView {
-		r["reltuples"] = func() any { return s.Engine.Stats(relation).Rows }
+		r["reltuples"] = func() any { return s.rowCount(relation) }
 	}
 	if kind == "r" || kind == "m" {
 		r["relam"], r["relreplident"] = pick(relation.Kind == catalog.Stream, streamMethod, heapMethod), "d"

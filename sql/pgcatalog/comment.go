@@ -51,6 +51,9 @@ func descriptionRows(s *State, emit func(row)) {
 		for _, index := range relation.Indexes {
 			describe(pgClass, index.ID, 0, index.Comment)
 		}
+		for _, policy := range relation.Policies {
+			describe(pgPolicy, policy.ID, 0, policy.Comment)
+		}
 		for _, c := range constraintsOf(relation) {
 			describe(pgConstraint, c.id, 0, c.comment)
 		}
@@ -72,5 +75,5 @@ func (s *State) objectComment(id catalog.ID, class string) string {
 	if c, found := s.constraint(id); found && (class == "" || class == "pg_constraint") {
 		return c.comment
 	}
-	return ""
+	return pick(class == "" || class == "pg_policy", s.policyComment(id), "")
 }

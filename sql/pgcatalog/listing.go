@@ -6,7 +6,10 @@ import "github.com/weirdb/weir/sql/catalog"
 func init() {
 	define(12033, "pg_tables", `schemaname:name tablename:name tableowner:name tablespace:name hasindexes:bool
 		hasrules:bool=f hastriggers:bool=f rowsecurity:bool=f`, ofKind("r", func(s *State, t *catalog.Relation) row {
-		return row{"schemaname": s.schemaName(t), "tablename": t.Name, "tableowner": s.roleName(t.Owner), "hasindexes": len(t.Indexes) > 0}
+		return row{
+			"schemaname": s.schemaName(t), "tablename": t.Name, "tableowner": s.roleName(t.Owner),
+			"hasindexes": len(t.Indexes) > 0, "rowsecurity": t.HasRowSecurity(),
+		}
 	}))
 	define(12028, "pg_views", `schemaname:name viewname:name viewowner:name definition:text`,
 		ofKind("v", func(s *State, v *catalog.Relation) row {

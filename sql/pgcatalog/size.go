@@ -39,7 +39,7 @@ func classSize(own, indexes bool) func(*State, *expr.Row) (int64, error) {
 	return func(s *State, r *expr.Row) (bytes int64, err error) {
 		relation, index := s.class(id(r))
 		switch {
-		case relation == nil:
+		case relation == nil || s.hidesCounts(relation):
 			return 0, expr.ErrNull
 		case index != nil:
 			return pick(own, s.size(index.Storage), 0), nil

@@ -23,10 +23,11 @@ func weirExports(s *State, emit func(row)) {
 		if e.LastError != "" && !s.Catalog.IsSuperuser(s.user()) {
 			e.LastError = hidden // It may show a path on the server, or a row.
 		}
-		emit(row{
-			"stream": e.Stream, "target": e.Target, "committed_rows": e.CommittedRows, "delivered_rows": e.DeliveredRows,
-			"backlog_bytes": e.BacklogBytes, "last_error": orNull(e.LastError),
-		})
+		r := row{"stream": e.Stream, "target": e.Target, "last_error": orNull(e.LastError)}
+		if !s.hidesExport(e.Stream) {
+			r["committed_rows"], r["delivered_rows"], r["backlog_bytes"] = e.CommittedRows, e.DeliveredRows, e.BacklogBytes
+		}
+		emit(r)
 	}
 }
 
@@ -65,7 +66,7 @@ func (s *State) weirRow(relation *catalog.Relation, countColumn string) row {
 		"schema": s.schemaName(relation), "name": relation.Name, "owner": s.roleName(relation.Owner),
 		"created": relation.Created + types.UnixEpoch,
 		countColumn: func() any {
-			rows := s.Engine.Stats(relation).Rows
+			rows := s.rowCount(relation)
 			return when(rows >= 0, rows)
 		},
 	}

@@ -54,7 +54,7 @@ func (b *binder) writeNumbers(node Node) (numbers []Var) {
 		if node.Relation.Kind == catalog.Table && !node.RowIDs {
 			numbers = b.hiddenColumns(node, 1, "write number", types.Int8)
 		}
-	case *Filter, *Project, *Expand, *Join, *Apply, *Limit:
+	case *Filter, *Barrier, *Project, *Expand, *Join, *Apply, *Limit:
 		for _, input := range node.Inputs() {
 			numbers = append(numbers, b.writeNumbers(*input)...)
 		}

@@ -82,7 +82,7 @@ func (b *binder) findStates(node Node, id int) (stored *storedAggregate, err err
 			}
 		}
 		stored, err = b.findStates(node.Input, id)
-	case *Filter, *Expand, *Join, *Apply, *Sort, *Limit, *Window, *With:
+	case *Filter, *Barrier, *Expand, *Join, *Apply, *Sort, *Limit, *Window, *With:
 		// A With has its own input last.
 		for _, input := range slices.Backward(node.Inputs()) {
 			if stored == nil && err == nil {

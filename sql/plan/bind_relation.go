@@ -61,6 +61,9 @@ func (b *binder) readRelation(table *ast.Table) (Node, *rangeVar, error) {
 		rows.Reads = scan.all
 		rows.Node, err = b.withoutExpired(scan)
 	}
+	if err == nil {
+		rows.Node, err = b.restrict(relation, rows.Node, rows.Reads)
+	}
 	if err != nil {
 		return nil, nil, sql.Locate(err, table.Position())
 	}

@@ -20,6 +20,9 @@ type binder struct {
 	view *catalog.Relation
 	// maintained is set for the query of a materialized view, which no executor runs.
 	maintained bool
+	// guarded are the relations whose policies are being bound for reader.
+	reader  Reader
+	guarded []catalog.ID
 
 	vars, depth int
 	mentions    []mention
@@ -62,7 +65,7 @@ func (q *query) values() []expr.Expr {
 }
 
 func newBinder(ctx *Context) (*binder, error) {
-	b := &binder{plan: &Plan{}}
+	b := &binder{plan: &Plan{}, reader: ctx.Reader}
 	return b, b.setContext(ctx)
 }
 

@@ -107,7 +107,12 @@ func (d *describer) node(node Node, indent, arrow string) {
 	inner := indent + strings.Repeat(" ", len(arrow)+2)
 	// The inputs are described first, because they name what the node reads.
 	d.lines = nil
+	actuals := d.actuals
+	if _, hides := node.(*Barrier); hides {
+		d.actuals = nil
+	}
 	d.inputs(node, inner)
+	d.actuals = actuals
 	title, details := d.describe(node)
 	if d.options.Verbose && len(node.Output()) > 0 {
 		details = slices.Insert(details, 0, "Output: "+d.list(refs(node.Output())))
@@ -226,6 +231,8 @@ func (d *describer) describe(node Node) (title string, details []string) {
 		return d.scan(node)
 	case *Filter:
 		return "Filter: " + d.text(expr.And(node.Conditions...)), nil
+	case *Barrier:
+		return d.barrier(node)
 	case *Project:
 		for i, v := range node.Vars {
 			d.name(v, d.text(node.Exprs[i]))

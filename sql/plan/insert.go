@@ -51,6 +51,9 @@ func (b *binder) bindInsert(s *ast.Insert, outer *scope) (*query, error) {
 	if action.Target, err = rows.target(); err != nil {
 		return nil, err
 	}
+	if action.Policy, err = b.rowPolicy(relation); err != nil {
+		return nil, err
+	}
 	if s.OnConflict != nil {
 		if action.Conflict, err = b.bindConflict(s.OnConflict, c); err != nil {
 			return nil, err

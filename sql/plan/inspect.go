@@ -24,6 +24,8 @@ func exprPlaces(node Node) (places []*expr.Expr) {
 		}
 	case *Filter:
 		return placesOf(node.Conditions)
+	case *Barrier:
+		return placesOf(node.Conditions)
 	case *Project:
 		return placesOf(node.Exprs)
 	case *Expand:

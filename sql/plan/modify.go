@@ -15,6 +15,8 @@ type Write struct {
 	// That has the relation's columns three times: as the statement leaves or
 	// deletes them, as OLD and as NEW. The columns of FROM or USING follow.
 	Returns bool
+	// Policy, if set, must allow each new row, and each that ON CONFLICT would update.
+	Policy *RowPolicy
 }
 
 // writableRelation returns the relation that a statement changes. The action is

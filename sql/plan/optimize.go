@@ -100,6 +100,8 @@ func (o *optimizer) push(node Node, conditions []expr.Expr) Node {
 	switch node := node.(type) {
 	case *Filter:
 		return o.pushFilter(node, conditions)
+	case *Barrier:
+		return o.pushBarrier(node, conditions)
 	case *Scan:
 		if !o.maintained {
 			conditions = chooseIndex(node, conditions)

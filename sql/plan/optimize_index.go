@@ -168,8 +168,8 @@ func scanUnder(node Node, values []expr.Expr) (*Scan, []int) {
 	values = slices.Clone(values)
 	for {
 		switch n := node.(type) {
-		case *Filter:
-			node = n.Input
+		case *Filter, *Barrier:
+			node = *n.Inputs()[0]
 		case *Project:
 			for i, value := range values {
 				if asColumn(value) != nil {

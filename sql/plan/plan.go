@@ -18,6 +18,8 @@ type Context struct {
 	// Authorize, if set, may refuse the use of a relation. The privilege is as
 	// GRANT names it, and view is the view that reads the relation, or nil.
 	Authorize func(relation *catalog.Relation, privilege string, view *catalog.Relation) error
+	// Reader is the role whose policies apply.
+	Reader Reader
 }
 
 // A Plan says how to run a statement. It never changes, and holds for as long
@@ -37,6 +39,8 @@ type Plan struct {
 	Writes, Reads bool
 	// Locks says that it has a clause such as FOR UPDATE.
 	Locks bool
+	// Restricted is the first relation whose policies apply, or nil.
+	Restricted *catalog.Relation
 
 	// Explain is set if the result is a description of Root.
 	Explain *Explain

@@ -35,7 +35,7 @@ func BindCopy(relation *catalog.Relation, names []string, ctx *Context) (*Target
 	if relation.Kind != catalog.Table && relation.Kind != catalog.Stream {
 		return nil, sql.Errorf(sql.WrongObjectType, "cannot copy to %s \"%s\"", relation.Kind, relation.Name)
 	}
-	if err := (&binder{ctx: ctx}).authorize(relation, "INSERT"); err != nil {
+	if err := (&binder{ctx: ctx, reader: ctx.Reader}).checkCopy(relation); err != nil {
 		return nil, err
 	}
 	idents := make([]ast.Ident, len(names))

@@ -50,6 +50,9 @@ func (b *binder) bindUpdate(s *ast.Update, outer *scope) (*query, error) {
 	if action.Target, err = newTarget(relation, everyColumn(relation), b.ctx); err != nil {
 		return nil, err
 	}
+	if action.Policy, err = b.rowPolicy(relation); err != nil {
+		return nil, err
+	}
 	return b.finishChange(c, s.Returning)
 }
 
@@ -69,6 +72,9 @@ func (b *binder) bindDelete(s *ast.Delete, outer *scope) (*query, error) {
 // bindAffected makes c's input the rows that UPDATE or DELETE finds.
 func (b *binder) bindAffected(c *changeBinding, alias string, from []ast.TableExpr, where ast.Expr) error {
 	node, row, rowID, err := b.scanTarget(c.write.Relation, alias, c.scope)
+	if err == nil {
+		node, err = b.restrict(c.write.Relation, node, row)
+	}
 	if err != nil {
 		return err
 	}

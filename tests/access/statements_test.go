@@ -30,7 +30,7 @@ const everything = `
 	CREATE INDEX i ON t (v);
 	CREATE STREAM s EXPORT TO TARGET archive (k int, v int);
 	CREATE MATERIALIZED VIEW m AS SELECT k, sum(v) FROM s GROUP BY k;
-	CREATE VIEW w AS SELECT v FROM t;
+	CREATE VIEW w AS SELECT v FROM t; CREATE POLICY p ON w USING (true);
 	CREATE VIEW home.peek AS SELECT v FROM t; ALTER VIEW home.peek OWNER TO nobody;
 	CREATE SEQUENCE q;`
 
@@ -77,6 +77,9 @@ var guarded = []string{
 	"COMMENT ON TABLE t IS 'x'", "COMMENT ON COLUMN t.v IS 'x'", "COMMENT ON CONSTRAINT positive ON t IS 'x'",
 	"COMMENT ON INDEX i IS 'x'", "COMMENT ON SCHEMA private IS 'x'", "COMMENT ON ROLE other IS 'x'",
 
+	"CREATE POLICY x ON t USING (true)", "DROP POLICY p ON w", "COMMENT ON POLICY p ON w IS 'x'", "ALTER TABLE t ENABLE ROW LEVEL SECURITY",
+	"CREATE TABLE home.x MIGRATE TO TARGET archive (at date) USING TTL 1 day ON COLUMN at",
+
 	"CREATE ROLE x", "ALTER ROLE other PASSWORD 'x'", "ALTER ROLE weir PASSWORD 'x'", "ALTER ROLE nobody SUPERUSER",
 	"ALTER ROLE nobody CREATEROLE", "ALTER ROLE nobody VALID UNTIL 'infinity'", "ALTER ROLE other RENAME TO x", "DROP ROLE other",
 	"GRANT SELECT ON t TO nobody", "GRANT USAGE ON SEQUENCE q TO nobody", "GRANT USAGE ON SCHEMA private TO nobody",
@@ -93,7 +96,7 @@ var free = []string{
 
 // refused statements are not supported, even for a superuser.
 var refused = []string{
-	"CREATE POLICY p ON t USING (true)", "DROP POLICY p ON t", "COPY t TO PROGRAM 'true'", "COPY t FROM PROGRAM 'true'",
+	"COPY t TO PROGRAM 'true'", "COPY t FROM PROGRAM 'true'",
 }
 
 // inTransaction runs a statement of any kind, and undoes it.

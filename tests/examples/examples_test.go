@@ -24,6 +24,15 @@ func TestAuctionThroughWeirSQL(t *testing.T) {
 	checkAuctionExport(t, server)
 }
 
+func TestRoadsThroughWeirSQL(t *testing.T) {
+	server := harness.Serve(t, harness.Config{})
+	binary, err := harness.Binary()
+	if err != nil {
+		t.Fatal(err)
+	}
+	compare(t, unalign(output(t, server.Dir, binary, "sql", "--url", server.URL(), path("roads.sql"))), "roads.out")
+}
+
 func serveAuction(t *testing.T) *harness.Server {
 	return harness.Serve(t, harness.Config{Deployment: read(t, path("auction.yaml"))})
 }

@@ -84,7 +84,9 @@ var samples = [...][]string{
 
 var typeNames = [...]string{integer: "int", decimal: "numeric", float: "float8", text: "text", boolean: "boolean", instant: "timestamptz"}
 
-func (d dice) literal(k kind) string { return fmt.Sprintf("'%s'::%s", pick(d, samples[k]...), typeNames[k]) }
+func (d dice) literal(k kind) string {
+	return fmt.Sprintf("'%s'::%s", pick(d, samples[k]...), typeNames[k])
+}
 
 // operations keep the kind of $x. None can fail.
 var operations = [...][]string{

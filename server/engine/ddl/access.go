@@ -17,6 +17,10 @@ func accessTag(statement ast.Statement) string {
 		return "ALTER ROLE"
 	case *ast.DropRole:
 		return "DROP ROLE"
+	case *ast.CreatePolicy:
+		return "CREATE POLICY"
+	case *ast.DropPolicy:
+		return "DROP POLICY"
 	case *ast.Grant:
 		return verbs[s.Revoke]
 	case *ast.GrantRole:
@@ -34,6 +38,10 @@ func (c *command) runAccess(statement ast.Statement) error {
 		return c.alterRole(s)
 	case *ast.DropRole:
 		return c.dropRoles(s)
+	case *ast.CreatePolicy:
+		return c.createPolicy(s)
+	case *ast.DropPolicy:
+		return c.dropPolicy(s)
 	case *ast.Grant:
 		return c.grant(s)
 	case *ast.GrantRole:

@@ -121,6 +121,8 @@ func (d *draft) propertyStep(found target, action ast.AlterAction) step {
 		return step{"SET SCHEMA", lastPass, anyKind, func() error { return d.setSchema(found, a.Schema) }}
 	case *ast.SetOwner:
 		return step{"OWNER TO", lastPass, anyKind, func() error { return d.setOwner(found, a.Owner) }}
+	case *ast.SetRowSecurity:
+		return step{"ROW SECURITY", lastPass, withColumns, func() error { return d.setRowSecurity(a.Enable) }}
 	case *ast.SetExport:
 		return step{"EXPORT", lastPass, streamsOnly, func() error { return d.setTarget(a.Target) }}
 	case *ast.DiscardBacklog:

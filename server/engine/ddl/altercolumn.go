@@ -144,6 +144,9 @@ func (d *draft) setType(action *ast.SetType) error {
 	if err := d.checkUnusedByViews(column); err != nil {
 		return err
 	}
+	if err := d.checkUnusedByPolicies(column); err != nil {
+		return err
+	}
 	column.Type = to
 	return d.retypeDefault(column)
 }

@@ -28,7 +28,9 @@ func (c *command) comment(s *ast.Comment) error {
 		role.Comment = s.Comment
 		c.put(role)
 		return nil
-	case ast.PolicyObject, ast.DatabaseObject, ast.TargetObject:
+	case ast.PolicyObject:
+		return c.commentOnPolicy(s)
+	case ast.DatabaseObject, ast.TargetObject:
 		return sql.Unsupported("COMMENT ON %s", s.Kind)
 	default:
 		return c.commentInRelation(s)

@@ -18,6 +18,7 @@ const (
 	defaultObject
 	checkObject
 	indexObject
+	policyObject
 )
 
 // An object is anything that can be dropped. A schema has only an id. The rest
@@ -53,6 +54,7 @@ func findDependencies(c *catalog.Catalog) dependencies {
 		}
 		graph.addSource(self, relation.Query)
 		graph.addParts(relation)
+		graph.addPolicies(relation)
 		for _, key := range cmp.Or(relation.Query, new(catalog.Source)).Keys {
 			graph.add(dependent{self, false}, object{kind: indexObject, relation: c.Holder(key).ID, id: key})
 		}
@@ -154,6 +156,8 @@ func (c *command) describe(o object) string {
 	case checkObject:
 		at := slices.IndexFunc(relation.Checks, func(check catalog.Check) bool { return check.ID == o.id })
 		return fmt.Sprintf("constraint %s on %s", relation.Checks[at].Name, owner)
+	case policyObject:
+		return fmt.Sprintf("policy %s on %s", relation.Policies[policyWithID(relation, o.id)].Name, owner)
 	case indexObject:
 		_, index := c.catalog.Index(o.id)
 		if index.Constraint == 0 {

@@ -158,6 +158,8 @@ func (c *command) remove(o object) {
 	}
 	relation = relation.Clone()
 	switch at := relation.Position(o.column); {
+	case o.kind == policyObject:
+		cascadeToPolicy(relation, o.id)
 	case o.kind == checkObject:
 		relation.Checks = slices.DeleteFunc(relation.Checks, func(check catalog.Check) bool { return check.ID == o.id })
 	case o.kind == indexObject:

@@ -88,6 +88,9 @@ func (c *command) usesOfRole(role *catalog.Role) (uses []string) {
 	for relation := range c.catalog.Relations() {
 		note(relation.ACL(), c.qualify(relation.Schema, relation.Name))
 	}
+	for _, policy := range c.policiesWhere(func(policy catalog.Policy) bool { return slices.Contains(policy.Roles, role.ID) }) {
+		uses = append(uses, "target of "+policy)
+	}
 	for group := range c.catalog.Roles() {
 		for _, grant := range group.Members {
 			if grant.Grantor == role.ID {

@@ -204,6 +204,9 @@ func (s *Session) open(p *portal) error {
 		if err := st.needs.Check(s.rights(), s.settings.User); err != nil {
 			return engine.Access{}, "", err
 		}
+		if err := s.checkRowSecurity(st); err != nil {
+			return engine.Access{}, "", err
+		}
 		command := commandOf(st.query)
 		if st.plan.Locks {
 			command = "SELECT FOR UPDATE"
@@ -219,6 +222,15 @@ func (s *Session) open(p *portal) error {
 	p.access = access
 	s.refreshEnv(&p.env)
 	return p.executor.Open(&s.ctx, access)
+}
+
+// checkRowSecurity fails, with row_security off, a statement that policies would hide rows from.
+func (s *Session) checkRowSecurity(st *statement) error {
+	if s.settings.RowSecurity || st.plan == nil || st.plan.Restricted == nil {
+		return nil
+	}
+	relation := st.plan.Restricted
+	return sql.Errorf(sql.InsufficientPrivilege, `query would be affected by row-level security policy for %s "%s"`, relation.Kind, relation.Name)
 }
 
 // acquire takes the locks and the snapshot that bind says a command needs.

@@ -237,8 +237,11 @@ func (s *Session) format() types.Format {
 func (s *Session) planContext(definitions *catalog.Catalog, params []types.Type) plan.Context {
 	s.names.Catalog = definitions
 	format := s.format()
-	return plan.Context{Scope: s.scope(definitions), Format: &format, Params: params}
+	return plan.Context{Scope: s.scope(definitions), Format: &format, Params: params, Reader: s.reader()}
 }
+
+// reader returns the role whose policies apply.
+func (s *Session) reader() plan.Reader { return plan.Reader{Role: s.settings.User, Rights: s.rights()} }
 
 // refreshEnv readies an environment for one execution.
 func (s *Session) refreshEnv(env *expr.Env) {

@@ -42,11 +42,11 @@ type planKey struct {
 	catalog    *catalog.Catalog
 	searchPath string
 	zone       *time.Location
-	user       catalog.ID
+	reader     plan.Reader
 }
 
 func (s *Session) planKey(definitions *catalog.Catalog) planKey {
-	return planKey{definitions, s.settings.SearchPathText, s.settings.Zone, s.settings.User}
+	return planKey{definitions, s.settings.SearchPathText, s.settings.Zone, s.reader()}
 }
 
 // asyncpg prepares again when it sees this routine.

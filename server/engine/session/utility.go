@@ -85,8 +85,8 @@ func (s *Session) runCommand(p *portal) (string, error) {
 // define changes definitions.
 func (s *Session) define(p *portal) (string, error) {
 	tree := p.statement.tree
-	if !ddl.Handles(tree) {
-		return "", sql.Unsupported("a policy")
+	if err := s.checkRowSecurity(p.statement); err != nil {
+		return "", err
 	}
 	access, err := s.access(engine.Access{Writes: true, Reads: true}, ddl.Tag(tree))
 	if err != nil {

@@ -109,7 +109,7 @@ var definitions = []*Definition{
 		Description: "How passwords are hashed."},
 	{Name: Role, Default: "none", Kind: text,
 		Description: "The role whose privileges apply, or none for the session's own."},
-	{Name: "row_security", Default: "on", Kind: boolean(nil),
+	{Name: "row_security", Default: "on", Kind: boolean(func(v *Values) *bool { return &v.RowSecurity }),
 		Description: "Whether policies hide rows rather than fail the query."},
 	{Name: "search_path", Default: `"$user", public`, Kind: searchPath, Reported: true,
 		Description: "The schemas in which bare names are looked up."},

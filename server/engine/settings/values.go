@@ -21,6 +21,7 @@ type Values struct {
 	SearchPathText   string
 	Isolation        string
 	ReadOnly         bool
+	RowSecurity      bool
 
 	// A timeout of zero is none.
 	StatementTimeout, LockTimeout, TransactionTimeout time.Duration

@@ -115,6 +115,12 @@ type SetExport struct {
 	Target string
 }
 
+// SetRowSecurity is ENABLE or DISABLE ROW LEVEL SECURITY.
+type SetRowSecurity struct {
+	Pos
+	Enable bool
+}
+
 // DiscardBacklog is a stream's DISCARD BACKLOG.
 type DiscardBacklog struct{ Pos }
 
@@ -141,3 +147,4 @@ func (*SetOwner) alterAction()           {}
 func (*SetExport) alterAction()          {}
 func (*DiscardBacklog) alterAction()     {}
 func (*SetSequenceOptions) alterAction() {}
+func (*SetRowSecurity) alterAction()     {}

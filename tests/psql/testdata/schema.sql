@@ -16,3 +16,5 @@ CREATE SEQUENCE tickets AS int START 5;
 COMMENT ON SCHEMA shop IS 'what we sell';
 COMMENT ON TABLE items IS 'the items';
 COMMENT ON COLUMN items.price IS 'in euros';
+ALTER TABLE items ENABLE ROW LEVEL SECURITY;
+CREATE POLICY in_stock ON items USING (stock > 0);
