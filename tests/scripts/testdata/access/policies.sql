@@ -36,7 +36,7 @@ SELECT k, row_security_active('t'::regclass) FROM t;
 --> 3 | t
 -- @wording off
 DROP POLICY own ON t;
---> ERROR 42501: must be owner of relation t
+--> ERROR 42501
 -- @wording on
 SET ROLE po_bob;
 SELECT k FROM t;
@@ -89,9 +89,9 @@ CREATE POLICY own ON t USING (true);
 --> ERROR 42710: policy "own" for table "t" already exists
 -- @wording off
 CREATE POLICY bad ON t USING (n);
---> ERROR 42804: argument of POLICY must be type boolean, not type integer
+--> ERROR 42804
 CREATE POLICY bad ON t USING (missing);
---> ERROR 42703: column "missing" does not exist
+--> ERROR 42703
 -- @wording on
 CREATE POLICY bad ON t TO po_nobody USING (true);
 --> ERROR 42704: role "po_nobody" does not exist
@@ -123,7 +123,7 @@ BEGIN;
 CREATE POLICY circle ON t USING (k IN (SELECT k FROM t));
 SET ROLE po_ann;
 SELECT k FROM t;
---> ERROR 42P17: infinite recursion detected in policy for relation "t"
+--> ERROR 42P17
 ROLLBACK;
 -- @wording on
 
