@@ -29,6 +29,8 @@ func init() {
 			}
 		}
 		comparisons.defineEach(direct, name+"($, $) bool", impl, (*Function).markHarmless)
+		comparisons.Define(name+"(name, text) bool", impl).markHarmless()
+		comparisons.Define(name+"(text, name) bool", impl).markHarmless()
 		comparisons.defineEach("anyarray record", name+"($, $) bool", outcome.compareComposites)
 	}
 	for _, name := range []string{"=", "<>"} {

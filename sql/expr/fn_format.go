@@ -178,6 +178,9 @@ func (f *formatter) appendSpecifier(dst []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if width == minInt4 {
+		return nil, sql.Errorf(sql.NumericValueOutOfRange, "number is out of range")
+	}
 	padding, err := repeat(" ", max(width, -width)-characters.length(text))
 	if width > 0 {
 		text, padding = padding, text

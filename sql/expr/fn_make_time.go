@@ -71,6 +71,10 @@ func makeTimestamp(r *Row) (int64, error) {
 }
 
 func makeInterval(r *Row) (types.Span, error) {
+	months, days := 12*r.Int(0)+r.Int(1), 7*r.Int(2)+r.Int(3)
+	if _, err := types.NewSpan(months, days, 0); err != nil {
+		return types.Span{}, err
+	}
 	scaled, err := multiplyFloats[float64](r.Float(6), types.MicrosPerSecond)
 	if err != nil {
 		return types.Span{}, err
@@ -80,7 +84,7 @@ func makeInterval(r *Row) (types.Span, error) {
 	if err != nil || !fits {
 		return types.Span{}, types.ErrIntervalRange
 	}
-	return types.NewSpan(12*r.Int(0)+r.Int(1), 7*r.Int(2)+r.Int(3), micros)
+	return types.NewSpan(months, days, micros)
 }
 
 func fromEpoch(seconds float64) (int64, error) {

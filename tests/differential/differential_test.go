@@ -97,6 +97,8 @@ func (r *run) runCase() {
 	r.counts[topic]++
 	if slices.Contains(c.postgres.lines, "ERROR XX000") && !c.weir.failed {
 		r.counts["internal errors of PostgreSQL"]++
+	} else if c.differs() && r.lacksType(c) {
+		r.counts["types that weir refuses by name"]++
 	} else if c.differs() {
 		r.differences++
 		r.Errorf("seed %d (%s):\n%s", r.seed, r.setup[0], c)
@@ -106,6 +108,17 @@ func (r *run) runCase() {
 			r.Logf("seed %d fails on both: %s: %s", r.seed, c.postgres.lines[0], strings.Join(c.statements, "; "))
 		}
 	}
+}
+
+var lackingType = regexp.MustCompile(`^ERROR 0A000: .*(of type (bit|time with time zone)|a multidimensional array) is not supported`)
+
+// lacksType reports whether an operand of a stray type has led to a type that weir is known to lack.
+func (r *run) lacksType(c comparison) bool {
+	if len(c.statements) > 1 {
+		return false
+	}
+	lines, err := harness.Outcome(r.Context(), r.weir.PgConn(), c.statements[0], "", true)
+	return err == nil && len(lines) > 0 && lackingType.MatchString(lines[0])
 }
 
 // compareExpression compares one expression, over constants or a few rows. The
@@ -129,6 +142,13 @@ func (r *run) compareExpression(g *generator) comparison {
 	whole := over(text, low, count)
 	if !whole.differs() {
 		return whole
+	}
+	for _, cast := range g.casts {
+		// Only PostgreSQL's skipping of a cast that fails as the whole does in weir explains a difference.
+		if c := over(cast, low, count); whole.weir.failed && !whole.postgres.failed && !c.differs() && slices.Equal(c.weir.lines, whole.weir.lines) {
+			r.counts["expressions cut to a part"]++
+			return c
+		}
 	}
 	for _, part := range append(g.parts, text) {
 		c := over(part, low, count)

@@ -18,7 +18,8 @@
 //     cannot matter is evaluated. Where an expression's outcomes differ, its parts
 //     are compared, innermost first, and the case becomes the first part that
 //     fails. Where that part fails with two codes, its rows are compared one by one.
-//     ESCAPE, whose check is a part with no text of its own, takes only constants.
+//     An implicit cast counts as a part. ESCAPE, whose check has no text of its own,
+//     takes only constants.
 //   - Queries and changes use only forms that cannot fail, over modest values,
 //     since a plan decides which rows an expression meets. Division is there only
 //     behind CASE or NULLIF. A change can break only its table's primary key.
@@ -35,6 +36,8 @@
 //     key changes only to a value that no row has.
 //   - The keys of grouping sets are columns, or abs of one. PostgreSQL confuses keys
 //     that its planner folds to a constant or to another key, against the standard.
+//   - An aggregate with no keys has no WITH TIES, which PostgreSQL's plan for min and
+//     max mistakes for its own, and fails with 21000.
 //   - PostgreSQL's planner may give a column a type modifier, by folding a CASE to one
 //     arm. Where modifiers alone differ, those that Describe gives are compared.
 //   - A case on which PostgreSQL itself has an internal error (XX000) is only counted.
@@ -48,4 +51,5 @@
 //   - A FULL JOIN has an equality that PostgreSQL can hash or merge, or it refuses it.
 //   - to_char with V is not given an integer that it would overflow.
 //   - What weir refuses by name, such as an array of two dimensions, is not generated.
+//     A stray operand can still lead to that, a bit string or timetz; such a case is only counted.
 package differential

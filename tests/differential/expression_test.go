@@ -53,6 +53,8 @@ type generator struct {
 	wild bool
 	// parts lists the expressions built so far, innermost first.
 	parts []string
+	// casts spells out the casts that their operands may get implicitly.
+	casts []string
 
 	tables []table
 	// reads is how many more tables the statement may read, which bounds its work.
@@ -203,7 +205,9 @@ func (g *generator) fill(f form, k kind, s scope, depth int, given map[string]st
 			result.text += b.word(name)
 			continue
 		}
-		e := g.operand(b.kind(strings.TrimPrefix(name, "^")), s, depth-1)
+		wanted := b.kind(strings.TrimPrefix(name, "^"))
+		e := g.operand(wanted, s, depth-1)
+		g.casts = append(g.casts, e.enclosed().text+"::"+typeName(wanted))
 		first, last := span[0] == 0, span[1] == len(f.text)
 		if needsParentheses(e, own, first, last, name[0] == '^') && (!g.wild || g.percent(97)) {
 			e = e.enclosed()

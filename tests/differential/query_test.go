@@ -131,7 +131,11 @@ func (g *generator) selectFrom(from source, kinds []kind, s scope) string {
 			outputs[i] = pick(g, fitting)
 		}
 	}
-	return g.finish(joined(outputs)+rest, len(outputs), s)
+	text := g.finish(joined(outputs)+rest, len(outputs), s)
+	if strings.Contains(rest, "GROUP BY ()") {
+		return strings.ReplaceAll(text, "WITH TIES", "ONLY")
+	}
+	return text
 }
 
 // finish puts SELECT before the rest, and adds DISTINCT, ORDER BY and LIMIT.

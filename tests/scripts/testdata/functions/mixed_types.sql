@@ -89,3 +89,8 @@ SELECT * FROM (VALUES (NULL::timestamptz), ('2024-02-29')) a(t) LEFT JOIN moment
 --> t timestamp with time zone | d date | t timestamp without time zone
 --> 2024-02-29 00:00:00+05:30 | 2024-02-29 | 2024-02-29 00:00:00
 --> NULL | NULL | NULL
+
+SELECT nullif('a'::varchar, 'b'::name), repeat('a', 70)::varchar = repeat('a', 70)::name;
+SELECT format('%*s', -2147483648, 'a');
+-- @wording off
+SELECT make_interval(years => 2147483647, secs => 1e308);
