@@ -91,6 +91,10 @@ SELECT * FROM (VALUES (NULL::timestamptz), ('2024-02-29')) a(t) LEFT JOIN moment
 --> NULL | NULL | NULL
 
 SELECT nullif('a'::varchar, 'b'::name), repeat('a', 70)::varchar = repeat('a', 70)::name;
+--> nullif text | ?column? boolean
+--> a | f
 SELECT format('%*s', -2147483648, 'a');
+--> ERROR 22003: number is out of range
 -- @wording off
 SELECT make_interval(years => 2147483647, secs => 1e308);
+--> ERROR 22008
