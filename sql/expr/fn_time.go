@@ -106,8 +106,9 @@ func dateToTimestamp(date int64, clock *types.WallClock) (int64, error) {
 	case types.DateMinusInfinity:
 		return types.TimestampMinusInfinity, nil
 	}
+	// The date itself must be in range, even if the zone's offset would bring it back.
 	timestamp, err := clock.Join(date, 0)
-	if err != nil {
+	if err != nil || date > types.MaxTimestamp/types.MicrosPerDay {
 		return 0, errDateForTimestamp
 	}
 	return timestamp, nil

@@ -98,3 +98,5 @@ SELECT format('%*s', -2147483648, 'a');
 -- @wording off
 SELECT make_interval(years => 2147483647, secs => 1e308);
 --> ERROR 22008
+SELECT date '294277-01-01'::timestamptz;
+--> ERROR 22008
