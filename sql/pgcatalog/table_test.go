@@ -12,7 +12,7 @@ import (
 // busy is an engine and a session with one of everything.
 type busy struct{ *catalog.Catalog }
 
-func (busy) Exports() []Export                     { return []Export{{Stream: "s", Target: "t"}} }
+func (busy) Exports() []Export                                { return []Export{{Stream: "s", Target: "t"}} }
 func (busy) SequencePosition(*catalog.Relation) (int64, bool) { return 1, true }
 
 func (busy) Stats(*catalog.Relation) RelationStats { return RelationStats{Rows: 3} }
