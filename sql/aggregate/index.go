@@ -16,6 +16,8 @@ type Index struct {
 	slots slots
 	pages pages
 	long  dictionary
+	// shortcut is nil until Insert has a use for it.
+	shortcut *shortcut
 }
 
 // NewIndex returns an empty index for keys of the given types.
@@ -64,11 +66,14 @@ func (x *Index) Reset() {
 	x.pages.clear(x.Len())
 	x.slots.reset(x.Len())
 	x.long.reset()
-	x.count = 0
+	x.count, x.shortcut = 0, nil
 }
 
 // Insert returns the group of each of n rows, adding the keys that are new. It reuses groups.
 func (x *Index) Insert(keys []*types.Vector, n int, groups []int32) []int32 {
+	if x.takesShortcut(keys, n) {
+		return x.insertByShortcut(keys, n, groups)
+	}
 	return x.lookup(keys, n, groups, true)
 }
 

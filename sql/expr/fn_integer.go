@@ -147,7 +147,26 @@ func (n *integer) multiplyAll(a, b, out []int64) bool {
 	return bits.Len64(uint64(left))+bits.Len64(uint64(right)) < 63 && n.fitAll(out)
 }
 
+// divideAllByOne multiplies by a reciprocal, which is exact for 32 bits. It
+// reports whether all numbers are that small, and all divisors the same.
+func divideAllByOne(a, b, out []int64) bool {
+	if len(out) < 8 || b[0] < 2 || b[0] > math.MaxUint32 || b[0] != b[1] || uint64(a[0]) > math.MaxUint32 {
+		return false
+	}
+	a, b = a[:len(out)], b[:len(out)]
+	divisor, reciprocal := b[0], math.MaxUint64/uint64(b[0])+1
+	var strays int64
+	for i := range out {
+		quotient, _ := bits.Mul64(reciprocal, uint64(a[i]))
+		out[i], strays = int64(quotient), strays|a[i]>>32|(b[i]^divisor)
+	}
+	return strays == 0
+}
+
 func (n *integer) divideAll(a, b, out []int64) bool {
+	if divideAllByOne(a, b, out) {
+		return true
+	}
 	a, b = a[:len(out)], b[:len(out)]
 	for i := range out {
 		switch x, y := a[i], b[i]; {
