@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -18,9 +19,17 @@ func (db *Database) tableScanner(reader storage.Reader) func(exec.Scan) (exec.Ro
 
 // stateOf returns the statement's snapshot with other tables, and with layers on its views.
 func (s *Statement) stateOf(tables storage.Reader, layers views.Layers) *views.State {
-	return &views.State{
-		Tables: s.txn.db.tableScanner(tables), View: s.definitions.compile,
-		Versions: s.snapshot.views, Disk: s.snapshot.disk.Snapshot, Layers: layers,
+	at := cmp.Or(s.later, s.snapshot)
+	return &views.State{Tables: s.txn.db.tableScanner(tables), View: s.definitions.compile, Versions: at.views, Disk: at.disk.Snapshot, Layers: layers}
+}
+
+// awaitViews makes the views agree with the tables. The holder of the writer lock
+// reads tables as accepted, but views only as published. It waits only if it reads
+// one, so that the writers of a table under a view share their fsyncs.
+func (s *Statement) awaitViews() {
+	if db := s.txn.db; s.later == nil && s.viewsDue > s.snapshot.commit {
+		db.committer.await(s.viewsDue)
+		s.later, s.state = db.state.pin(), nil
 	}
 }
 
@@ -36,6 +45,9 @@ func (s *Statement) writtenTables() storage.Reader {
 // expiry and the indexes of views learn of a transaction at its commit, so for the
 // transaction's own reads that is worked out ahead.
 func (s *Statement) read(relation *catalog.Relation, index *catalog.Index) (*views.State, error) {
+	if relation.Kind == catalog.MaterializedView {
+		s.awaitViews()
+	}
 	if s.state == nil {
 		s.state, s.cascaded = s.stateOf(s.tables, s.own), false
 	}

@@ -38,6 +38,9 @@ type Statement struct {
 	snapshot    *snapshot
 	ownsPin     bool
 	locks       bool
+	// viewsDue is the commit that views must have reached to agree with the tables. later is pinned if the snapshot's have not.
+	viewsDue uint64
+	later    *snapshot
 	// committed has the tables without the transaction's changes, and tables has them.
 	committed, tables storage.Reader
 	own               views.Layers
@@ -122,16 +125,12 @@ func (s *Statement) takeSnapshot(reads bool) {
 		if t.isWriter {
 			head = t.db.committer.unpublished()
 		}
-		// Views are read only as published, so they must not lag behind the tables.
-		if reads && len(head) > 0 {
-			t.db.committer.await(head[len(head)-1].lastDelta)
-		}
 		s.snapshot, s.ownsPin = t.db.state.pin(), true
 	}
 	var layers []*storage.Changes
 	for _, change := range head {
 		if change.commit > s.snapshot.commit {
-			layers, t.sawCommit = append(layers, change.changes), change.commit
+			layers, t.sawCommit, s.viewsDue = append(layers, change.changes), change.commit, change.lastDelta
 		}
 	}
 	if s.committed = s.snapshot.disk.Snapshot; len(layers) > 0 {
@@ -149,6 +148,9 @@ func (s *Statement) Close() {
 	t := s.txn
 	if s.ownsPin {
 		t.db.state.unpin(s.snapshot)
+	}
+	if s.later != nil {
+		t.db.state.unpin(s.later)
 	}
 	*s, t.spare = Statement{}, s
 }
