@@ -148,7 +148,10 @@ func (column *outputColumn) readStates(c *cells, out *types.Vector) {
 				}
 				arena = binary.LittleEndian.AppendUint64(arena, word)
 			}
-			if _, keepsObject := s.accumulator.(objectDecoder); keepsObject {
+			switch a := s.accumulator.(type) {
+			case rankedBag:
+				arena = appendObject(arena, a.winner(c, i))
+			case objectDecoder:
 				arena = appendObject(arena, c.objects.slot(c.groups[i], s.at.object).value)
 			}
 		}
