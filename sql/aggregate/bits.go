@@ -67,7 +67,7 @@ type bitCounts struct {
 }
 
 func buildBitCounts(r *request, kind string, flip uint64) finisher {
-	a, isBool := bitCounts{counters{n: 8 * int(r.argType(0).Size())}, flip}, r.argType(0).Is(types.Bool)
+	a, isBool := bitCounts{counters{n: 8 * int(r.argType().Size())}, flip}, r.argType().Is(types.Bool)
 	if isBool {
 		a.n = 1
 	}

@@ -17,7 +17,7 @@ func buildExtreme(r *request, kind string, sign int) finisher {
 	if r.use == Retractable {
 		return readBagEnd(r.bag(), sign > 0)
 	}
-	t := r.argType(0)
+	t := r.argType()
 	if class := t.Class(); class != types.Ints && class != types.Floats {
 		// Of equal values PostgreSQL keeps the later, except for char(n).
 		keepsFirst := t.Is(types.Char) || t.Array

@@ -42,7 +42,7 @@ type keeper struct {
 }
 
 func (r *request) keep(kind string, beats func(*types.Vector, int, *types.Vector) bool) finisher {
-	at := r.state(kind, 0, func(at place) accumulator { return &keeper{at, r.argType(0), beats} })
+	at := r.state(kind, 0, func(at place) accumulator { return &keeper{at, r.argType(), beats} })
 	return func(c *cells, out *types.Vector, _ *expr.Env) error {
 		for i := range c.entries {
 			if value := peek[kept](c, i, at); value != nil {

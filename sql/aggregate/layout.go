@@ -191,7 +191,7 @@ func (r *request) setting() func(*expr.Env) (*types.Vector, error) {
 	}
 }
 
-func (r *request) argType(i int) types.Type { return r.input.args[i].Type() }
+func (r *request) argType() types.Type { return r.input.args[0].Type() }
 
 // over returns a request for the same rows with other arguments.
 func (r *request) over(args ...expr.Expr) *request {

@@ -86,7 +86,7 @@ func buildPick(r *request, last bool) finisher {
 		return readBagEnd(at, true)
 	}
 	r.inOrder()
-	a := picker{ranking: order, typ: r.argType(0), inWord: fitsWord(r.argType(0)) && !order.keyed}
+	a := picker{ranking: order, typ: r.argType(), inWord: fitsWord(r.argType()) && !order.keyed}
 	a.place = r.state(kind, a.words(), func(at place) accumulator {
 		if a.place = at; a.inWord {
 			return a
@@ -271,4 +271,3 @@ func (a picker) finish(c *cells, out *types.Vector, _ *expr.Env) (err error) {
 	}
 	return err
 }
-

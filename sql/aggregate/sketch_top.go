@@ -32,7 +32,7 @@ func buildTopValues(r *request) finisher {
 	if k, ok := r.input.args[1].(*expr.Const); ok && checkTopK(k.Value) == nil {
 		counters = max(minCounters, countersPerValue*int(k.Value.Ints[0]))
 	}
-	setting, t := r.setting(), r.argType(0)
+	setting, t := r.setting(), r.argType()
 	kind, create := "spelling tally", func(at place) accumulator { return exactSummary{tallied(at)} }
 	if r.use != Retractable {
 		kind, create = fmt.Sprint("summary of ", counters), func(at place) accumulator { return summary{at, counters} }

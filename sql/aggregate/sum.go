@@ -29,7 +29,7 @@ func buildSmallIntSum(r *request) finisher {
 
 // exactSum returns the means to read the sum of r's integers or numerics.
 func (r *request) exactSum() func(c *cells, i int) types.Decimal {
-	if r.argType(0).Class() == types.Decimals {
+	if r.argType().Class() == types.Decimals {
 		return r.decimalSum("numeric sum", false)
 	}
 	sum := r.intSum()
@@ -53,7 +53,7 @@ func buildExactAverage(r *request) finisher {
 }
 
 func buildFloatSum(r *request) finisher {
-	sum := r.floatSum(r.argType(0).Is(types.Float4))
+	sum := r.floatSum(r.argType().Is(types.Float4))
 	return r.unlessEmpty(func(c *cells, i int, _ int64, out *types.Vector) (err error) {
 		out.Floats[i], err = sum(c, i)
 		return err

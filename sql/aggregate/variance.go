@@ -70,7 +70,7 @@ func (s spread) exact(rows int64, sum, squares types.Decimal) (types.Decimal, er
 
 // squareSum returns the means to read the exact sum of the squares of r's integers or numerics.
 func (r *request) squareSum() func(c *cells, i int) types.Decimal {
-	if r.argType(0).Class() == types.Decimals {
+	if r.argType().Class() == types.Decimals {
 		return r.decimalSum("numeric squares", true)
 	}
 	return intSquares(r.state("integer squares", len(uint192{}), func(at place) accumulator { return intSquares(at) })).total
