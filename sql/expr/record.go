@@ -126,6 +126,25 @@ func (t *Typer) compareRows(op string, left, right []Expr) (Expr, error) {
 	return &Case{Args: append(arms, terms[len(terms)-1]), T: types.Bool.Type()}, nil
 }
 
+// LeadingComparison returns the comparison of the first fields if e orders two
+// rows, and otherwise nil. Where e is true, so is that, or those fields are equal.
+func LeadingComparison(e Expr) Expr {
+	choice, ok := e.(*Case)
+	if !ok || len(choice.Args) < 3 {
+		return nil
+	}
+	decides, ok := choice.Args[0].(*Logic)
+	if !ok {
+		return nil
+	}
+	unequal, first := decides.Args[0], choice.Args[1]
+	if op, _, _, _ := AsComparison(unequal); op == "<>" && Equal(decides, Or(unequal, IsNull(unequal, false))) &&
+		slices.EqualFunc(unequal.Children(), first.Children(), Equal) {
+		return first
+	}
+	return nil
+}
+
 // testFields sets results to whether all the fields of each record are NULL, or
 // all are not. It leaves the results for NULL records alone.
 func testFields(records *types.Vector, null bool, results []int64) {

@@ -153,7 +153,7 @@ func (s *Scan) keyFrom(e expr.Expr, column Var) (key Key, ok bool) {
 // scan by another index.
 func (s *Scan) matchRange(a *access, column Var, conditions []expr.Expr) {
 	for _, condition := range conditions {
-		switch operator, value := s.compared(condition, column); {
+		switch operator, value := s.bounded(condition, column); {
 		case a.low == nil && (operator == ">" || operator == ">="):
 			a.low = &Bound{value, operator == ">="}
 		case a.high == nil && (operator == "<" || operator == "<="):
@@ -161,6 +161,32 @@ func (s *Scan) matchRange(a *access, column Var, conditions []expr.Expr) {
 		}
 	}
 }
+
+// bounded is compared, but also sees the bound on the first column in the two
+// ways to ask for a next page: (a, b) > (x, y), and a > x OR a = x AND b > y.
+func (s *Scan) bounded(e expr.Expr, column Var) (operator string, value expr.Expr) {
+	if first := expr.LeadingComparison(e); first != nil {
+		operator, value = s.compared(first, column)
+		return orEqual[operator], value
+	}
+	or, ok := e.(*expr.Logic)
+	if !ok || !or.Or {
+		return s.compared(e, column)
+	}
+	operator, value = s.compared(or.Args[0], column)
+	isWithin := func(term expr.Expr) bool {
+		op, other := s.compared(term, column)
+		return (op == "=" || op == operator) && expr.Equal(other, value)
+	}
+	for _, arm := range or.Args[1:] {
+		if value == nil || !slices.ContainsFunc(expr.Conjuncts(arm), isWithin) {
+			return "", nil
+		}
+	}
+	return orEqual[operator], value
+}
+
+var orEqual = map[string]string{"<": "<=", "<=": "<=", ">": ">=", ">=": ">="}
 
 // scanUnder returns the scan whose rows node only filters and extends, or nil,
 // and the ID of its column for each of values, or -1.

@@ -115,3 +115,46 @@ EXPLAIN SELECT max(a) FROM t;
 -->         Count: '1'::bigint
 -->         ->  Filter: (t.a IS NOT NULL)
 -->               ->  Index Scan Backward using t_pkey on t
+
+-- The next page, in both spellings.
+SELECT a, b FROM t WHERE (a, b) > (7, 8) ORDER BY a, b LIMIT 3;
+--> a integer | b integer
+--> 7 | 9
+--> 8 | 0
+--> 8 | 1
+SELECT a, b FROM t WHERE (7, 1) >= (a, b) ORDER BY a DESC, b DESC LIMIT 3;
+--> a integer | b integer
+--> 7 | 1
+--> 7 | 0
+--> 6 | 9
+SELECT a, b FROM t WHERE (a, b) > (7, NULL) ORDER BY a, b LIMIT 1;
+--> a integer | b integer
+--> 8 | 0
+SELECT a, b FROM t WHERE a < 7 OR a = 7 AND b < 1 ORDER BY a DESC, b DESC LIMIT 2;
+--> a integer | b integer
+--> 7 | 0
+--> 6 | 9
+SELECT a, b FROM t WHERE a > 7 OR a = 6 AND b > 8 ORDER BY a, b LIMIT 2;
+--> a integer | b integer
+--> 6 | 9
+--> 8 | 0
+SELECT a, b FROM t WHERE a > 7 OR b = 7 ORDER BY a, b LIMIT 2;
+--> a integer | b integer
+--> 0 | 7
+--> 1 | 7
+-- @weir only
+EXPLAIN SELECT c FROM t WHERE (a, b) > (7, 8) ORDER BY a, b LIMIT 3;
+--> QUERY PLAN text
+--> Limit
+-->   Count: '3'::bigint
+-->   ->  Filter: CASE WHEN ((t.a <> 7) OR ((t.a <> 7) IS NULL)) THEN (t.a > 7) ELSE (t.b > 8) END
+-->         ->  Index Scan using t_pkey on t
+-->               Index Cond: a >= 7
+-- @weir only
+EXPLAIN SELECT c FROM t WHERE a < 7 OR a = 7 AND b < 1 ORDER BY a DESC, b DESC LIMIT 2;
+--> QUERY PLAN text
+--> Limit
+-->   Count: '2'::bigint
+-->   ->  Filter: ((t.a < 7) OR ((t.a = 7) AND (t.b < 1)))
+-->         ->  Index Scan Backward using t_pkey on t
+-->               Index Cond: a <= 7
