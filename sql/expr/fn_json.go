@@ -22,9 +22,9 @@ func init() {
 	f.defineEach(both, "#>>($, text[]) text", selecting(jsonPath, asText))
 	f.defineEach(both, "$_typeof($) text", Fn1(func(value string) string { return rawjson.Kind(value).String() }))
 	f.defineEach(both, "$_array_length($) int4", Try1(jsonArrayLength))
-	f.Define("?(jsonb, text) bool", Test2(hasKey))
-	f.Define("?|(jsonb, text[]) bool", PerRow(hasKeys(false)))
-	f.Define("?&(jsonb, text[]) bool", PerRow(hasKeys(true)))
+	f.defineEach("? jsonb_exists", "$(jsonb, text) bool", PerRow(func(r *Row) (int64, error) { return types.BoolInt(hasKey(r, r.Text(1))), nil }))
+	f.defineEach("?| jsonb_exists_any", "$(jsonb, text[]) bool", PerRow(hasKeys(false)))
+	f.defineEach("?& jsonb_exists_all", "$(jsonb, text[]) bool", PerRow(hasKeys(true)))
 	for _, t := range []string{"json", "jsonb"} {
 		f.defineAs(t+"_extract_path("+t+", ...text) "+t, extractPath("#>"))
 		f.defineAs(t+"_extract_path_text("+t+", ...text) text", extractPath("#>>"))
@@ -65,12 +65,20 @@ func asText(value string) (string, error) {
 
 func (r *Row) isJSONB() bool { return r.Args[0].Type.Kind == types.JSONB }
 
-func jsonField(r *Row) (string, error) { return rawjson.Field(r.Text(0), r.Text(1), r.isJSONB()) }
+func jsonField(r *Row) (string, error) {
+	if tree := r.repeatedTree(0); tree != nil {
+		return fieldText(tree, r.Text(1)), nil
+	}
+	return rawjson.Field(r.Text(0), r.Text(1), r.isJSONB())
+}
 
 func jsonElement(r *Row) (string, error) {
 	// jsonb holds a scalar as an array of one, and it shows here.
 	if i := r.Int(1); r.isJSONB() && rawjson.Kind(r.Text(0)) < types.JSONArray && (i == 0 || i == -1) {
 		return r.Text(0), nil
+	}
+	if tree, i := r.repeatedTree(0), r.Int(1); tree != nil && tree.Kind == types.JSONArray && i >= 0 && i < int64(len(tree.Items)) {
+		return tree.Items[i].Source, nil
 	}
 	return rawjson.Element(r.Text(0), r.Int(1)), nil
 }
@@ -121,8 +129,12 @@ func jsonArrayLength(value string) (int64, error) {
 	}
 }
 
-// hasKey reports whether a jsonb is the string, or has it as a key or an element.
-func hasKey(value, sought string) bool {
+// hasKey reports whether the first argument is the string, or has it as a key or an element.
+func hasKey(r *Row, sought string) bool {
+	if tree := r.repeatedTree(0); tree != nil && tree.Kind == types.JSONObject {
+		return fieldText(tree, sought) != ""
+	}
+	value := r.Text(0)
 	matches := func(item string) bool {
 		if rawjson.Kind(item) != types.JSONString {
 			return false
@@ -142,7 +154,7 @@ func hasKeys(all bool) func(*Row) (int64, error) {
 	return func(r *Row) (int64, error) {
 		keys := r.Elements(1)
 		for i, key := range keys.Strings {
-			if !keys.IsNull(i) && hasKey(r.Text(0), key) != all {
+			if !keys.IsNull(i) && hasKey(r, key) != all {
 				return types.BoolInt(!all), nil
 			}
 		}

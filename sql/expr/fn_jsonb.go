@@ -60,7 +60,7 @@ func depth(value *jsonValue) (deepest int) {
 }
 
 func jsonbContains(r *Row) (int64, error) {
-	outer, inner := r.tree(0), r.tree(1)
+	outer, inner := r.readTree(0), r.readTree(1)
 	if outer.Kind == types.JSONArray && inner.Kind < types.JSONArray {
 		inner = &jsonValue{Kind: types.JSONArray, Items: []jsonValue{*inner}}
 	}
