@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/weirdb/weir/sql/parser/ast"
@@ -129,9 +130,33 @@ func (p *parser) alterColumn(pos ast.Pos, column string) ast.AlterAction {
 		return &ast.AddIdentity{Pos: pos, Column: column, Identity: identity}
 	case p.accept("drop", "identity"):
 		return &ast.DropIdentity{Pos: pos, Column: column, IfExists: p.ifExists()}
-	case p.atAny("set", "reset", "restart", "options"), p.at("drop", "expression"):
+	case p.atIdentityOption():
+		return p.alterIdentity(pos, column)
+	case p.atAny("set", "reset", "options"), p.at("drop", "expression"):
 		panic(p.unsupported("ALTER COLUMN .. " + p.keywordsAhead()))
 	}
 	p.accept("drop")
 	panic(p.syntaxError())
+}
+
+var identityOptions = []string{"generated", "increment", "start", "minvalue", "maxvalue", "cache", "cycle", "no"}
+
+func (p *parser) atIdentityOption() bool {
+	return p.at("restart") || p.at("set") && slices.Contains(identityOptions, p.peek(1).key)
+}
+
+func (p *parser) alterIdentity(pos ast.Pos, column string) ast.AlterAction {
+	action := &ast.AlterIdentity{Pos: pos, Column: column}
+	for p.atIdentityOption() {
+		if p.accept("set"); !p.at("generated") {
+			option, _ := p.sequenceOption()
+			action.Sequence = withOption(action.Sequence, option)
+			continue
+		}
+		if action.Generated {
+			panic(conflictingOptions(p.pos()))
+		}
+		action.Generated, action.Always = true, p.generatedAlways()
+	}
+	return action
 }

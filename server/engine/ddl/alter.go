@@ -98,6 +98,8 @@ func (d *draft) step(found target, action ast.AlterAction) step {
 		return step{"ALTER COLUMN ... DROP NOT NULL", dropPass, withRows, func() error { return d.allowNulls(a.Column) }}
 	case *ast.AddIdentity:
 		return step{"ALTER COLUMN ... ADD IDENTITY", lastPass, withRows, func() error { return d.addIdentity(a) }}
+	case *ast.AlterIdentity:
+		return step{"ALTER COLUMN ... SET", lastPass, withRows, func() error { return d.alterIdentity(a) }}
 	case *ast.DropIdentity:
 		return step{"ALTER COLUMN ... DROP IDENTITY", dropPass, withRows, func() error { return d.dropIdentity(a) }}
 	case *ast.AddConstraint:

@@ -105,6 +105,19 @@ func (d *draft) addIdentity(action *ast.AddIdentity) error {
 	}
 }
 
+func (d *draft) alterIdentity(action *ast.AlterIdentity) error {
+	column, err := d.column(action.Column)
+	switch {
+	case err != nil:
+		return err
+	case column.Identity == catalog.NoIdentity:
+		return d.wrongState(column, "is not an identity column")
+	case action.Generated:
+		column.Identity = identityKind(action.Always)
+	}
+	return d.configureSequence(d.catalog.Relation(column.Sequence).Clone(), action.Sequence)
+}
+
 func (d *draft) dropIdentity(action *ast.DropIdentity) error {
 	column, err := d.column(action.Column)
 	if err != nil {

@@ -156,11 +156,15 @@ func (d *draft) makeIdentity(column *catalog.Column, identity *ast.Constraint) e
 			return sql.Errorf(sql.SyntaxError, "conflicting or redundant options").At(option.Position())
 		}
 	}
-	column.Identity = catalog.IdentityByDefault
-	if identity.Always {
-		column.Identity = catalog.IdentityAlways
-	}
+	column.Identity = identityKind(identity.Always)
 	return d.attachSequence(column, identity.Sequence)
+}
+
+func identityKind(always bool) catalog.Identity {
+	if always {
+		return catalog.IdentityAlways
+	}
+	return catalog.IdentityByDefault
 }
 
 var errIdentityType = sql.Errorf(sql.InvalidParameterValue, "identity column type must be smallint, integer, or bigint")

@@ -59,6 +59,15 @@ type AddIdentity struct {
 	Identity *Constraint
 }
 
+// AlterIdentity is ALTER COLUMN .. with SET GENERATED, RESTART, or SET of a sequence's option.
+type AlterIdentity struct {
+	Pos
+	Column string
+	// Generated says that Always was given.
+	Generated, Always bool
+	Sequence          []SequenceOption
+}
+
 // DropIdentity is ALTER COLUMN .. DROP IDENTITY.
 type DropIdentity struct {
 	Pos
@@ -136,6 +145,7 @@ func (*SetDefault) alterAction()         {}
 func (*SetNotNull) alterAction()         {}
 func (*SetType) alterAction()            {}
 func (*AddIdentity) alterAction()        {}
+func (*AlterIdentity) alterAction()      {}
 func (*DropIdentity) alterAction()       {}
 func (*AddConstraint) alterAction()      {}
 func (*DropConstraint) alterAction()     {}
