@@ -24,6 +24,8 @@ type Function struct {
 	expand func(t *Typer, args []Expr) (Expr, error)
 	// prints means that the function is as volatile as its arguments' text forms.
 	prints bool
+	// needsColumns is as for NeedsColumns.
+	needsColumns bool
 	// harmless is as for IsHarmless.
 	harmless bool
 	// show prints a call that has a syntax of its own.

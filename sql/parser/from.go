@@ -150,14 +150,13 @@ func (p *parser) windowlessCall() {
 
 // functionTable emits lateral (select calls) `k`.
 func (p *parser) functionTable() {
-	const definitionList = "a column definition list"
 	table := &ast.FunctionTable{Pos: p.pos()}
 	p.emit("lateral (select ")
 	if p.accept("rows", "from") {
 		p.expect("(")
 		p.list(func() {
 			p.windowlessCall()
-			p.refuse(definitionList, "as", "(")
+			p.refuse("a column definition list inside ROWS FROM", "as", "(")
 		})
 		p.expect(")")
 	} else {
@@ -166,13 +165,20 @@ func (p *parser) functionTable() {
 	p.emit(")")
 	p.mark(table)
 	table.Ordinality = p.accept("with", "ordinality")
-	p.refuse(definitionList, "as", "(")
 	if !p.accept("as") && !p.token().isName() {
 		return
 	}
-	table.Alias.Name = p.name()
-	if p.at("(") && p.peek(1).isName() && p.peek(2).isUnreserved() {
-		panic(p.unsupported(definitionList))
+	bare := p.at("(")
+	if !bare {
+		table.Alias.Name = p.name()
 	}
-	table.Alias.Columns = p.optionalColumns()
+	if typed := p.at("(") && p.peek(1).isName() && p.peek(2).isUnreserved(); !bare && !typed {
+		table.Alias.Columns = p.optionalColumns()
+		return
+	}
+	p.expect("(")
+	for more := true; more; more = p.accept(",") {
+		table.Definitions = append(table.Definitions, &ast.ColumnDef{Pos: p.pos(), Name: p.name(), Type: p.typeName()})
+	}
+	p.expect(")")
 }

@@ -116,13 +116,16 @@ func (b *binder) bindFunctionTable(table *ast.FunctionTable, sc *scope) (Node, *
 		if slices.ContainsFunc(bound.Children(), containsSet) {
 			return nil, nil, sql.Errorf(sql.FeatureNotSupported, "set-returning functions must appear at top level of FROM").At(b.lastSet)
 		}
+		if bound, err = defineColumns(bound, table); err != nil {
+			return nil, nil, locate(err, call)
+		}
 		columns := []types.Column{{Type: bound.Type()}}
 		if expr.IsSet(bound) {
 			columns = bound.(*expr.Call).Columns()
 		}
 		set, unnamed := SetCall{Call: bound}, call.Name
 		if len(calls) == 1 {
-			unnamed, r.scalar = cmp.Or(table.Alias.Name, call.Name), len(columns) == 1 && !table.Ordinality
+			unnamed, r.scalar = cmp.Or(table.Alias.Name, call.Name), len(columns) == 1 && !table.Ordinality && table.Definitions == nil
 		}
 		for _, column := range columns {
 			v := b.newVar(cmp.Or(column.Name, unnamed), column.Type)

@@ -197,6 +197,8 @@ type FunctionTable struct {
 	Calls      []*Call
 	Ordinality bool
 	Alias      Alias
+	// Definitions are the names and types that AS (..) gives the fields of a record.
+	Definitions []*ColumnDef
 }
 
 // A JoinKind says which unmatched rows a join keeps.

@@ -175,9 +175,6 @@ WITH RECURSIVE w(n) AS (SELECT 1 UNION ALL SELECT n+1 FROM w WHERE n<3) SEARCH D
 WITH RECURSIVE w(n) AS (SELECT 1 UNION ALL SELECT n+1 FROM w WHERE n<3) CYCLE n SET c USING p SELECT * FROM w;
 --> ERROR 0A000: CYCLE in a recursive query is not supported (at 73)
 -- @weir only
-SELECT * FROM json_to_record('{"a":1}') AS x(a int);
---> ERROR 0A000: a column definition list is not supported (at 45)
--- @weir only
 SELECT '{{1},{2}}'::int[];
 --> ERROR 0A000: an array of more than one dimension is not supported (at 8)
 -- @weir only
