@@ -29,10 +29,10 @@ func (t Time) ReadTimestamp(text string, clock *types.WallClock) (int64, error) 
 		micros = (micros + unit/2) / unit * unit
 	}
 	switch hours, minutes := r.fields[zoneHour], r.fields[zoneMinute]; {
-	case r.zone != nil:
-		clock = &types.WallClock{Zone: r.zone}
 	case r.zoneSign != 0:
 		return types.JoinTimestamp(date, micros-r.zoneSign*(60*hours+minutes)*types.MicrosPerMinute)
+	case r.zone != nil:
+		clock = &types.WallClock{Zone: r.zone}
 	}
 	return clock.Join(date, micros)
 }

@@ -100,3 +100,11 @@ SELECT make_interval(years => 2147483647, secs => 1e308);
 --> ERROR 22008
 SELECT date '294277-01-01'::timestamptz;
 --> ERROR 22008
+
+-- An offset outranks an abbreviation.
+SELECT to_timestamp('2024 EST +02', 'YYYY TZ OF');
+--> to_timestamp timestamp with time zone
+--> 2024-01-01 03:30:00+05:30
+SELECT nullif('a'::name, 'b'::text);
+--> nullif name
+--> a

@@ -244,7 +244,6 @@ ALTER TABLE t SET (fillfactor=50);
 --> ERROR 0A000: ALTER TABLE .. SET is not supported (at 15)
 -- @weir only
 ALTER TABLE t ENABLE ROW LEVEL SECURITY;
---> ERROR 0A000: ALTER TABLE .. ENABLE ROW LEVEL SECURITY is not supported (at 15)
 -- @weir only
 ALTER TABLE t ADD CONSTRAINT k CHECK (a>0) NOT VALID;
 --> ERROR 0A000: NOT VALID is not supported (at 44)
