@@ -64,14 +64,23 @@ func unalign(printed string) string {
 // output runs a program in dir, and returns what it prints. It must succeed with no complaint.
 func output(t *testing.T, dir, program string, args ...string) string {
 	t.Helper()
-	var complaints strings.Builder
-	command := exec.CommandContext(t.Context(), program, args...)
-	command.Dir, command.Env, command.Stderr = dir, append(harness.CleanEnv(), "LC_ALL=C"), &complaints
-	printed, err := command.Output()
-	if err != nil || complaints.Len() > 0 {
-		t.Fatalf("%s: %v\n%s%s", program, err, printed, &complaints)
+	printed, complaints := outputs(t, dir, program, args...)
+	if complaints != "" {
+		t.Fatalf("%s: %s%s", program, printed, complaints)
 	}
-	return string(printed)
+	return printed
+}
+
+// outputs runs a program in dir, which must succeed, and returns its standard output and error.
+func outputs(t *testing.T, dir, program string, args ...string) (printed, complaints string) {
+	t.Helper()
+	var out, errs strings.Builder
+	command := exec.CommandContext(t.Context(), program, args...)
+	command.Dir, command.Env, command.Stdout, command.Stderr = dir, append(harness.CleanEnv(), "LC_ALL=C"), &out, &errs
+	if err := command.Run(); err != nil {
+		t.Fatalf("%s: %v\n%s%s", program, err, &out, &errs)
+	}
+	return out.String(), errs.String()
 }
 
 func compare(t *testing.T, got, name string) {

@@ -4,6 +4,7 @@ package examples
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/weirdb/weir/tests/datasets"
@@ -32,9 +33,30 @@ func TestFlightsThroughPsql(t *testing.T) {
 	}
 }
 
+func TestRoadsThroughPsql(t *testing.T) {
+	for name, psql := range harness.Psqls(t) {
+		t.Run(name, func(t *testing.T) { checkScript(t, psql, t.TempDir(), harness.Serve(t, harness.Config{}), "roads") })
+	}
+}
+
+// The script ends with an error on purpose, which psql reports.
+func TestInventoryThroughPsql(t *testing.T) {
+	for name, psql := range harness.Psqls(t) {
+		t.Run(name, func(t *testing.T) {
+			printed, complaints := outputs(t, t.TempDir(), psql, scriptArgs(harness.Serve(t, harness.Config{}), "inventory")...)
+			if compare(t, printed, "inventory.out"); !strings.HasSuffix(complaints, "ERROR:  permission denied for table item_sales\n") {
+				t.Errorf("psql reports %q", complaints)
+			}
+		})
+	}
+}
+
+func scriptArgs(server *harness.Server, example string) []string {
+	return []string{"-X", "-A", "-q", "-v", "ON_ERROR_STOP=1", "-f", path(example + ".sql"), server.URL()}
+}
+
 // checkScript runs an example from dir, and compares what it prints with its .out file.
 func checkScript(t *testing.T, psql, dir string, server *harness.Server, example string) {
 	t.Helper()
-	printed := output(t, dir, psql, "-X", "-A", "-q", "-v", "ON_ERROR_STOP=1", "-f", path(example+".sql"), server.URL())
-	compare(t, printed, example+".out")
+	compare(t, output(t, dir, psql, scriptArgs(server, example)...), example+".out")
 }
