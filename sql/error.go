@@ -22,6 +22,10 @@ type Error struct {
 	Schema, Table, Column, Constraint string
 	// Routine is set only where a driver tests for PostgreSQL's value.
 	Routine string
+
+	// View is the *catalog.Relation of the materialized view whose upkeep failed, or nil.
+	// Such an error may quote the view's sources, which its writer need not be allowed to read.
+	View any
 }
 
 // Errorf returns an error with the given code and formatted message.

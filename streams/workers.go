@@ -106,7 +106,7 @@ func (w *worker) run(j *job, writer *Writer, stopped <-chan struct{}) {
 				}
 				delta = j.deltas[i]
 			}
-			if err := follow(delta, change); err != nil {
+			if err := delta.Follow(change); err != nil {
 				return writer.stream.blame(rows, w.state, err)
 			}
 		}

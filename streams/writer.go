@@ -1,11 +1,9 @@
 package streams
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/weirdb/weir/export"
-	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/types"
 	"github.com/weirdb/weir/views"
@@ -53,7 +51,7 @@ func (f *feed) of(stream *Stream, rows *types.Batch, state *views.State) *views.
 func (w *Writer) Insert(rows *types.Batch, state *views.State) error {
 	change := w.feed.of(w.stream, rows, state)
 	for _, delta := range w.deltas {
-		if err := follow(delta, change); err != nil {
+		if err := delta.Follow(change); err != nil {
 			return err
 		}
 	}
@@ -62,18 +60,6 @@ func (w *Writer) Insert(rows *types.Batch, state *views.State) error {
 		return nil
 	}
 	return w.exported.Add(rows)
-}
-
-// follow folds a change. Its error names the view, which the writer's statement does not.
-func follow(delta *views.Delta, change *views.Change) error {
-	err := delta.Follow(change)
-	failure, ok := errors.AsType[*sql.Error](err)
-	if !ok {
-		return err
-	}
-	named := *failure
-	named.Where = `materialized view "` + delta.View.Relation.Name + `"`
-	return &named
 }
 
 // blame returns the first of rows that a view fails on, and its error. If none
@@ -85,7 +71,7 @@ func (s *Stream) blame(rows *types.Batch, state *views.State, together error) (i
 		row.Gather(rows, []int32{int32(i)})
 		for _, view := range s.Views {
 			delta := view.NewDelta()
-			err := follow(delta, change)
+			err := delta.Follow(change)
 			if delta.Release(); err != nil {
 				return i, err
 			}

@@ -78,7 +78,7 @@ func (d *Delta) Follow(change *Change) error {
 	f := d.startFolding()
 	defer d.stopFolding()
 	if err := f.input.follow(change, f.fold); err != nil {
-		return err
+		return d.View.named(err)
 	}
 	if removed := f.removed; removed.Len() > 0 {
 		removed.Negate()
@@ -92,7 +92,7 @@ func (d *Delta) Follow(change *Change) error {
 func (d *Delta) Build(state *State) error {
 	f := d.startFolding()
 	defer d.stopFolding()
-	return f.input.read(state, nil, f.fold)
+	return d.View.named(f.input.read(state, nil, f.fold))
 }
 
 // Absorb merges in a delta of later rows, and releases it. Neither replaces.

@@ -164,7 +164,7 @@ func (d *Delta) followUnexpired(change *Change, now int64, lateRowsCount bool) e
 	f := d.startFolding()
 	defer d.stopFolding()
 	if err := f.input.follow(change, f.fold); err != nil {
-		return err
+		return d.View.named(err)
 	}
 	if !lateRowsCount {
 		added := d.Groups

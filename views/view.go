@@ -1,9 +1,11 @@
 package views
 
 import (
+	"errors"
 	"slices"
 	"sync"
 
+	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/aggregate"
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/expr"
@@ -38,6 +40,17 @@ func Compile(relation *catalog.Relation, definitions *catalog.Catalog) (*View, e
 		Relation: relation, Query: query, Layout: query.Use().NewLayout(query.Keys, query.Calls),
 		env: expr.Env{Format: types.Format{Zone: zone, ExtraFloatDigits: 1}},
 	}, nil
+}
+
+// named marks an error as the view's, since the statement that meets it does not mention the view.
+func (v *View) named(err error) error {
+	failure, ok := errors.AsType[*sql.Error](err)
+	if !ok {
+		return err
+	}
+	named := *failure
+	named.View, named.Where = v.Relation, `materialized view "`+v.Relation.Name+`"`
+	return &named
 }
 
 // follows reports whether the view follows the changes of tables or views, and not streams.

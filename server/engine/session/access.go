@@ -102,8 +102,14 @@ func (s *Session) checkSignal(target *Session, action string) error {
 	return nil
 }
 
-// conceal drops the detail of a broken constraint, which shows a row, unless the role may read it.
+// conceal takes out of an error what may quote rows that the role cannot read:
+// the words of a failed materialized view, and the detail of a broken constraint.
 func (s *Session) conceal(failure *sql.Error) *sql.Error {
+	if view, ok := failure.View.(*catalog.Relation); ok && !s.rights().SeesSources(s.settings.User, view) {
+		bare := sql.Errorf(failure.Code, `materialized view "%s" cannot take this change`, view.Name)
+		bare.Where = failure.Where
+		return bare.WithHint("The reason may quote rows that you cannot read. The view's owner is shown it.")
+	}
 	if failure.Table == "" || failure.Detail == "" {
 		return failure
 	}
