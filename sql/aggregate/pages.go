@@ -11,7 +11,7 @@ const (
 	pageShift   = 8
 	pageEntries = 1 << pageShift
 	wordBytes   = 8
-	// slabWords is how much a large table allocates at a time.
+	// slabWords is the most that a large table allocates at a time.
 	slabWords = 2 << 20
 )
 
@@ -66,7 +66,7 @@ func (p *pages) addPage() {
 	if len(p.spare) == 0 {
 		count := 1
 		if len(p.directory)*words >= slabWords/8 {
-			count = max(1, slabWords/words)
+			count = max(1, min(2*len(p.directory), slabWords/words))
 		}
 		p.spare = allocate[uint64](count * words)
 	}
