@@ -1,0 +1,102 @@
+package format
+
+import (
+	"archive/zip"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/weirdb/weir/storage"
+	"github.com/weirdb/weir/tests/harness"
+)
+
+var create = flag.Int("create", 0, "make the fixture of this format `version`, which must have none yet")
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+func script(t *testing.T, version int, part string) string {
+	text, err := os.ReadFile(fmt.Sprintf("testdata/v%d-%s.sql", version, part))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func fixturePath(version int) string { return fmt.Sprintf("testdata/v%d.zip", version) }
+
+func restart(t *testing.T, server *harness.Server, between func() error) {
+	if err := errors.Join(server.Stop(), between(), server.Start()); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// fill returns a killed server that has taken the steps of a fixture.
+func fill(t *testing.T, version int) *harness.Server {
+	server := harness.Serve(t, harness.Config{})
+	harness.Run(t, harness.Connect(t, server.URL()), script(t, version, "schema")+script(t, version, "rows"))
+	restart(t, server, func() error { return nil })
+	harness.Run(t, harness.Connect(t, server.URL()), script(t, version, "rows"))
+	server.Kill()
+	return server
+}
+
+// contents adds rows once more, and returns all that the database then holds and has exported.
+func contents(t *testing.T, server *harness.Server, version int) string {
+	server.Deployment = "export:\n  archive: {type: csv, dir: archive}\n"
+	restart(t, server, func() error { return nil })
+	conn := harness.Connect(t, server.URL())
+	harness.Run(t, conn, script(t, version, "rows"))
+	var all strings.Builder
+	for query := range strings.Lines(script(t, version, "queries")) {
+		fmt.Fprintf(&all, "%s%s\n", query, harness.Run(t, conn, query))
+	}
+	if err := server.Stop(); err != nil {
+		t.Fatal(err)
+	}
+	files, _ := filepath.Glob(filepath.Join(server.Dir, "archive", "*.csv"))
+	if len(files) == 0 {
+		t.Fatal("nothing was exported")
+	}
+	for _, file := range files {
+		rows, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		all.Write(rows)
+	}
+	return all.String()
+}
+
+func writeFixture(t *testing.T, version int) {
+	file, err := os.OpenFile(fixturePath(version), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		t.Fatal(err)
+	}
+	archive := zip.NewWriter(file)
+	if err := errors.Join(archive.AddFS(os.DirFS(fill(t, version).DataDir())), archive.Close(), file.Close()); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestAnOldFolderReadsAsANewOneDoes(t *testing.T) {
+	if *create > 0 {
+		writeFixture(t, *create)
+	}
+	for version := 1; version <= storage.FormatVersion; version++ {
+		archive, err := zip.OpenReader(fixturePath(version))
+		if err != nil {
+			t.Fatal(err)
+		}
+		old := harness.Serve(t, harness.Config{})
+		restart(t, old, func() error {
+			return errors.Join(os.RemoveAll(old.DataDir()), os.CopyFS(old.DataDir(), archive), archive.Close())
+		})
+		if got, want := contents(t, old, version), contents(t, fill(t, version), version); got != want {
+			t.Errorf("format %d reads as\n%s\nbut a new folder as\n%s", version, got, want)
+		}
+	}
+}
