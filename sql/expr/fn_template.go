@@ -46,9 +46,12 @@ func numberToChar(dst []byte, r *Row) ([]byte, error) {
 	case r.Args[0].Type.Class() == types.Ints:
 		return parsed.AppendDecimal(dst, types.DecimalFromInt(r.Int(0))), nil
 	case r.Args[0].Type.Class() == types.Floats:
-		return parsed.AppendFloat(dst, r.Float(0), 8*int(r.Args[0].Type.Size())), nil
+		if !isFinite(r.Float(0)) {
+			err = parsed.CheckOrdinal(types.DecimalFromFloat(r.Float(0), 64))
+		}
+		return parsed.AppendFloat(dst, r.Float(0), 8*int(r.Args[0].Type.Size())), err
 	default:
-		return parsed.AppendDecimal(dst, r.Decimal(0)), nil
+		return parsed.AppendDecimal(dst, r.Decimal(0)), parsed.CheckOrdinal(r.Decimal(0))
 	}
 }
 

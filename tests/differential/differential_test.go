@@ -144,8 +144,10 @@ func (r *run) compareExpression(g *generator) comparison {
 		return whole
 	}
 	for _, cast := range g.casts {
-		// Only PostgreSQL's skipping of a cast that fails as the whole does in weir explains a difference.
-		if c := over(cast, low, count); whole.weir.failed && !whole.postgres.failed && !c.differs() && slices.Equal(c.weir.lines, whole.weir.lines) {
+		// A cast explains a difference only if one server skipped it, and the other failed as it does.
+		c := over(cast, low, count)
+		explains := slices.Equal(c.weir.lines, whole.weir.lines) || slices.Equal(c.weir.lines, whole.postgres.lines)
+		if whole.weir.failed != whole.postgres.failed && c.weir.failed && !c.differs() && explains && strings.HasPrefix(c.weir.lines[0], "ERROR 22") {
 			r.counts["expressions cut to a part"]++
 			return c
 		}

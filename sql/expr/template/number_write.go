@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/types"
 )
 
@@ -49,6 +50,14 @@ func (t *Number) AppendFloat(dst []byte, x float64, bits int) []byte {
 	room := map[int]int{32: 6, 64: 15}[bits] - len(digits(math.Abs(x), 0))
 	scale := max(min(t.fraction, room), 0)
 	return t.appendDigits(dst, digits(x, scale), scale)
+}
+
+// CheckOrdinal fails if TH would have to follow the word that stands for d.
+func (t *Number) CheckOrdinal(d types.Decimal) error {
+	if d.IsFinite() || !d.IsNaN() && d.Sign() < 0 || !t.has["TH"] || t.has["."] || t.has["EEEE"] || len(d.String()) > t.whole {
+		return nil
+	}
+	return sql.Errorf(sql.InvalidTextRepresentation, `"%s" is not a number`, d)
 }
 
 func appendScientific(dst []byte, text string) []byte {

@@ -108,3 +108,11 @@ SELECT to_timestamp('2024 EST +02', 'YYYY TZ OF');
 SELECT nullif('a'::name, 'b'::text);
 --> nullif name
 --> a
+
+SELECT to_char('NaN'::float8, '999th');
+--> ERROR 22P02
+SELECT to_char('Infinity'::numeric, '999999999TH');
+--> ERROR 22P02
+SELECT to_char('NaN'::numeric, '9th'), to_char('-Infinity'::float8, '999999999TH');
+--> to_char text | to_char text
+-->  # |  -Infinity
