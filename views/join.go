@@ -121,12 +121,52 @@ func (f *joinFlow) followPadding(change *Change, keys *types.Batch, out sink) er
 // hasMatch tells which left rows have a match in a state.
 func (f *joinFlow) hasMatch(rows *types.Batch, state *State, m *matches) ([]bool, error) {
 	matched := make([]bool, rows.Len)
+	if other := &f.sides[right]; f.condition != nil && other.path != nil {
+		m.reset(other, state)
+		return matched, f.searchMatches(rows, state, matched)
+	}
 	return matched, f.eachRun(left, rows, state, m, f.condition == nil, func(int, int) error {
 		for _, row := range f.probing {
 			matched[row] = true
 		}
 		return nil
 	})
+}
+
+// searchMatches is hasMatch for a join with a further condition. It reads the
+// right rows of each key only until all left rows with that key have a match.
+func (f *joinFlow) searchMatches(rows *types.Batch, state *State, matched []bool) error {
+	ours, other := &f.sides[left], &f.sides[right]
+	// No key of rows is NULL, so row i is number i+1 in lefts.
+	var lefts matches
+	lefts.reset(ours, state)
+	if err := lefts.add(ours, rows, 0, true); err != nil {
+		return err
+	}
+	lefts.complete = true
+	for _, unmatched := range lefts.first {
+		key, err := ours.keys.of(lefts.rows.Subset([]int32{unmatched}))
+		if err != nil {
+			return err
+		}
+		err = other.flow.read(state, &probe{other.path, key}, func(found *types.Batch, _ bool) error {
+			return f.eachRun(right, found, state, &lefts, false, func(int, int) error {
+				for _, row := range f.found {
+					matched[row-1] = true
+				}
+				for ; unmatched != 0; unmatched = lefts.next[unmatched] {
+					if !matched[unmatched-1] {
+						return nil
+					}
+				}
+				return errEnough
+			})
+		})
+		if untilEnough(err) != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (f *joinFlow) read(state *State, keys *probe, out sink) error {

@@ -89,7 +89,7 @@ func untilEnough(err error) error {
 
 // fetch sets m.groups to the number of each key, after reading the rows of those that are new.
 func (m *matches) fetch(s *side, state *State, keys *types.Batch, anyOne bool) error {
-	if s.path == nil {
+	if s.path == nil || m.complete {
 		if !m.complete {
 			if err := s.flow.read(state, nil, func(rows *types.Batch, _ bool) error { return m.add(s, rows, 0, true) }); err != nil {
 				return err

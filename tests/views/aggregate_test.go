@@ -24,9 +24,8 @@ const same kind = -1
 type need int
 
 const (
-	nothing need = iota
 	// keptRows rules out streams, and arrival everything else.
-	keptRows
+	keptRows need = iota + 1
 	arrival
 )
 

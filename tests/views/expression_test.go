@@ -21,13 +21,12 @@ const (
 	opaque
 )
 
-// A fidelity says how closely two right answers agree.
+// A fidelity says how closely two right answers agree. With zero, their texts are the same.
 type fidelity int
 
 const (
-	exact fidelity = iota
 	// spelled values are equal, but may be written differently, as 1.5 and 1.50 are.
-	spelled
+	spelled fidelity = iota + 1
 	// rounded values depend on the order of addition.
 	rounded
 	// sketched values are within a few percent.
