@@ -127,7 +127,7 @@ func (v *View) split(rows Branch) (err error) {
 	return v.checkAggregation()
 }
 
-// follow applies what the stored definition says beside its query: dropped columns, epochs and a TTL.
+// follow applies what the stored definition says beside its query: dropped columns, a zone, epochs and a TTL.
 func (v *View) follow(relation *catalog.Relation) (err error) {
 	outputs, columns := v.Outputs, v.Columns
 	v.Outputs, v.Columns = nil, nil
@@ -135,6 +135,14 @@ func (v *View) follow(relation *catalog.Relation) (err error) {
 		v.Outputs, v.Columns = append(v.Outputs, outputs[column.ID-1]), append(v.Columns, columns[column.ID-1])
 	}
 	v.dropUnreadCalls()
+	zone, err := types.LoadZone(relation.Zone)
+	if err != nil {
+		return err
+	}
+	// Readers evaluate these, each in a zone of their own.
+	for _, place := range append(placesOf(v.Outputs), &v.Having) {
+		*place = expr.InZone(*place, zone)
+	}
 	for i := range min(len(v.Calls), len(relation.Epochs)) {
 		v.Calls[i].Epoch = relation.Epochs[i]
 	}
