@@ -40,7 +40,7 @@ func (b *binder) writableRelation(table *ast.Table, action, verb string) (*catal
 	case kind == catalog.System:
 		return nil, sql.Errorf(sql.InsufficientPrivilege, "cannot %s system relation \"%s\"", verb, relation.Name)
 	default:
-		return nil, sql.Errorf(sql.WrongObjectType, "cannot change %s \"%s\"", kind, relation.Name)
+		return nil, unwritable(relation)
 	}
 	return relation, b.authorize(relation, action)
 }
@@ -52,18 +52,25 @@ type changeBinding struct {
 	scope *scope
 	// row has the columns of the changed relation, and joined those of FROM or USING.
 	row, joined []Var
+	// assigned tells the columns that SET names. It is nil but for UPDATE.
+	assigned []bool
 }
 
 // finishChange binds RETURNING, and asks for the right to read the relation if
 // any clause does.
 func (b *binder) finishChange(c changeBinding, returning []ast.Target) (*query, error) {
-	q, readable := &query{node: c.node}, c.row
+	q, readable, earlier := &query{node: c.node}, c.row, len(b.mentions)
 	if len(returning) > 0 {
 		readable = slices.Concat(c.row, b.addVersion(c, "old"), b.addVersion(c, "new"))
 		c.write.Returns = true
 		c.node.Columns, c.node.Reads = slices.Concat(readable, c.joined), slices.Concat(c.node.Reads, c.joined)
 		var err error
 		if q, err = b.returning(c.node, c.scope, returning); err != nil {
+			return nil, err
+		}
+	}
+	if c.write.Relation.Kind == catalog.MaterializedView {
+		if err := b.finishEdit(c, readable, b.mentions[earlier:]); err != nil {
 			return nil, err
 		}
 	}

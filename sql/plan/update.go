@@ -46,7 +46,7 @@ func (b *binder) bindUpdate(s *ast.Update, outer *scope) (*query, error) {
 		c.node.Input = &Project{over(c.node.Input, set.sharedVars...), set.sharedVars, set.shared}
 	}
 	input, values := b.project(c.node.Input, set.values)
-	c.node.Input, c.node.Reads = input, slices.Concat(c.node.Reads, values)
+	c.node.Input, c.node.Reads, c.assigned = input, slices.Concat(c.node.Reads, values), set.assigned
 	if action.Target, err = newTarget(relation, everyColumn(relation), b.ctx); err != nil {
 		return nil, err
 	}
