@@ -129,8 +129,11 @@ func checkHistory(relation *catalog.Relation, old, view *plan.View, dropping boo
 	}
 	for call := range old.Calls {
 		if isLost(call) && !dropping {
-			return errHistory(relation, "an aggregate is left out").WithDetail("It is in: %s.", columnsReading(relation, old, isLost)).
-				WithHint("Keep it in the query, or drop it first with ALTER MATERIALIZED VIEW ... DROP COLUMN.")
+			hint := "Keep it in the query, or drop it first with ALTER MATERIALIZED VIEW ... DROP COLUMN."
+			if slices.Contains(expr.ColumnsOf(old.Having), len(old.Keys)+call) {
+				hint = "Move it from HAVING to a new column, and then drop that with ALTER MATERIALIZED VIEW ... DROP COLUMN."
+			}
+			return errHistory(relation, "an aggregate is left out").WithDetail("It is in: %s.", columnsReading(relation, old, isLost)).WithHint("%s", hint)
 		}
 	}
 	return nil
