@@ -37,6 +37,8 @@ INSERT INTO click VALUES ('/home') ON CONFLICT DO NOTHING;
 -- @weir only
 INSERT INTO load DEFAULT VALUES;
 --> ERROR 42809: cannot change materialized view "load"
+--> HINT: Insert into its stream instead.
 -- @weir only
 INSERT INTO load VALUES ('/home', 1);
 --> ERROR 42809: cannot change materialized view "load"
+--> HINT: Insert into its stream instead.
