@@ -112,9 +112,13 @@ func extract[R Value](convert func(calendar.Amount) R) Impl {
 	return func(call *Call, env *Env) Kernel {
 		return byUnit(call, env, calendar.FieldUnit, func(r *Row, unit calendar.Unit, out *types.Vector, end int) error {
 			in, results := r.Args[1], Values[R](out)
+			refusal := calendar.CheckField(r.Text(0), unit, in.Type.Kind)
 			for i, clock := r.Index, r.clock(env.zoneFor(in.Type.Kind)); i < end; i++ {
 				if out.IsNull(i) {
 					continue
+				}
+				if refusal != nil && !types.IsInfinite(in.Ints[i]) {
+					return refusal
 				}
 				if amount := fieldOf(in, i, unit, clock); amount.Undefined {
 					out.SetNull(i)

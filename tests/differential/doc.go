@@ -38,6 +38,8 @@
 //     that its planner folds to a constant or to another key, against the standard.
 //   - An aggregate with no keys has no WITH TIES, which PostgreSQL's plan for min and
 //     max mistakes for its own, and fails with 21000.
+//   - first_value and its like get EXCLUDE TIES only in a frame that holds the current
+//     row. In another, PostgreSQL looks for that row all the same, and gives NULL.
 //   - PostgreSQL's planner may give a column a type modifier, by folding a CASE to one
 //     arm. Where modifiers alone differ, those that Describe gives are compared.
 //   - A case on which PostgreSQL itself has an internal error (XX000) is only counted.

@@ -106,6 +106,9 @@ func (g *generator) windows(s scope, identity []expression, kinds []kind) (funct
 			if f.heading == "total order" || g.percent(40) {
 				over = " OVER " + g.oneOf(total, "("+total+g.frame(g.oneOf("ROWS", "ROWS", "GROUPS"), words["digit"])+")")
 			}
+			if f.heading == "total order" && (strings.Contains(over, "FOLLOWING AND") || strings.Contains(over, "PRECEDING EXCLUDE")) {
+				over = strings.Replace(over, "TIES", "GROUP", 1)
+			}
 			if f.heading == "any order" {
 				over = g.filterClause(scope{columns: s.columns, flat: true}) + over
 			}

@@ -85,18 +85,28 @@ func TruncationUnit(name string, kind types.Kind) (Unit, error) {
 // FieldUnit reads the first argument of extract.
 func FieldUnit(name string, kind types.Kind) (Unit, error) {
 	return parseUnit(name, kind, Julian, func(u Unit) bool {
-		zonal := u >= Timezone && u <= TimezoneMinute
 		switch kind {
 		case types.Date:
-			return u >= Day && !zonal
+			return u >= Day && !u.isZonal()
 		case types.Time:
 			return u <= Hour || u == Epoch
 		case types.Interval:
 			return u <= Millennium || u == Epoch
 		default:
-			return !zonal || kind == types.Timestamptz
+			return true // CheckField has the last word.
 		}
 	})
+}
+
+func (u Unit) isZonal() bool { return u >= Timezone && u <= TimezoneMinute }
+
+// CheckField fails for the zone of a timestamp that has none. An infinite one
+// has no such field anyway, and is not checked.
+func CheckField(name string, unit Unit, kind types.Kind) error {
+	if unit.isZonal() && kind == types.Timestamp {
+		return unsupportedUnit(strings.ToLower(name), kind)
+	}
+	return nil
 }
 
 // lengths holds the microseconds in each unit up to Week.

@@ -116,3 +116,9 @@ SELECT to_char('Infinity'::numeric, '999999999TH');
 SELECT to_char('NaN'::numeric, '9th'), to_char('-Infinity'::float8, '999999999TH');
 --> to_char text | to_char text
 -->  # |  -Infinity
+
+SELECT extract(timezone_hour FROM timestamp 'infinity'), date_part('timezone', date '-infinity');
+--> extract numeric | date_part double precision
+--> NULL | NULL
+SELECT extract(timezone FROM timestamp '2024-02-29');
+--> ERROR 0A000
