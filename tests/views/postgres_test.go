@@ -10,5 +10,10 @@ import (
 
 func TestRandomViewsAgainstPostgres(t *testing.T) {
 	// Compiling the judge's long queries would take far longer than running them.
-	runSeeds(t, harness.Postgres(t)+"?jit=off&synchronous_commit=off")
+	url := harness.Postgres(t)
+	conn := harness.Connect(t, url)
+	for _, setting := range []string{"jit", "synchronous_commit"} {
+		harness.Run(t, conn, "ALTER DATABASE "+conn.Config().Database+" SET "+setting+" = off")
+	}
+	runSeeds(t, url)
 }
