@@ -102,3 +102,6 @@ TABLE ever;
 TABLE lately;
 --> sum numeric
 --> 1
+-- @weir only
+CREATE MATERIALIZED VIEW clash MIGRATE TO TARGET t USING TTL 1 DAYS ON COLUMN at AS SELECT at, count(*) AS weir_late FROM seen GROUP BY 1;
+--> ERROR 42701
