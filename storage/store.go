@@ -90,9 +90,10 @@ func (s *Store) pebbleOptions(cacheBytes int64) *pebble.Options {
 		CacheSize:                   cacheBytes + 2*memTableBytes,
 		MemTableSize:                memTableBytes,
 		MemTableStopWritesThreshold: maxMemTables,
-		L0CompactionThreshold:       4,
-		L0StopWritesThreshold:       64,
-		MaxManifestFileSize:         1 << 20,
+		// Scattered updates make each compaction rewrite a whole table, so six flushes share one.
+		L0CompactionThreshold: 12,
+		L0StopWritesThreshold: 64,
+		MaxManifestFileSize:   1 << 20,
 		// Trimmed logs and dropped relations free their space only after a flush.
 		FlushDelayDeleteRange: 10 * time.Second,
 	}
