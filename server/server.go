@@ -36,6 +36,7 @@ type Server struct {
 // Start opens the database and accepts connections until Stop. The context
 // bounds only the start.
 func Start(ctx context.Context, config Config) (*Server, error) {
+	addSyncSlot()
 	r, err := config.resolve()
 	if err != nil {
 		return nil, err

@@ -62,7 +62,7 @@ type job struct {
 type encodedBatch struct{ end, rows int }
 
 func startWorkers(source copySource, writer *Writer) *workerPool {
-	count := min(runtime.GOMAXPROCS(0), maxWorkers)
+	count := min(runtime.GOMAXPROCS(0), runtime.NumCPU(), maxWorkers)
 	p := &workerPool{writer: writer, jobs: make([]job, count*jobsPerWorker), queue: make(chan *job, count*jobsPerWorker), stopped: make(chan struct{})}
 	for i := range p.jobs {
 		p.jobs[i] = job{done: make(chan bool, 2), resume: make(chan struct{}), deltas: make([]*views.Delta, len(writer.deltas))}

@@ -54,7 +54,7 @@ func (t *fileTarget) writeRows(rows *target.Rows) error {
 	r.last <- nil
 	// There is one helper for each core, so that all are busy while a worker waits for its turn.
 	var helpers sync.WaitGroup
-	for range min(int64(runtime.GOMAXPROCS(0)), maxWorkers-1, rows.Bytes/target.BlockBytes) {
+	for range min(int64(min(runtime.GOMAXPROCS(0), runtime.NumCPU())), maxWorkers-1, rows.Bytes/target.BlockBytes) {
 		helpers.Go(func() { t.work(r) })
 	}
 	t.work(r)

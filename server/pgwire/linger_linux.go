@@ -9,7 +9,7 @@ import (
 
 // linger polls for up to lingerTime, and reports whether there is something to read.
 func (s *socket) linger() (readable bool) {
-	if runtime.GOMAXPROCS(0) == 1 {
+	if runtime.NumCPU() == 1 {
 		return false
 	}
 	s.control(func(fd int32) {
