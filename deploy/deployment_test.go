@@ -26,7 +26,9 @@ func TestSettings(t *testing.T) {
 			"newfile": {Type: "csv", Dir: "/x: ${y}/$a", RollEvery: time.Hour, RollSize: 256 << 20},
 		}},
 		"export: {a: {type: CSV, dir: 007, roll_every: 90s, roll_size: 4096, keep: 1.5d, max_backlog: 2GB, compress: none}}": {
-			Export: map[string]Target{"a": {"csv", "/etc/weir/007", 90 * time.Second, 4096, 36 * time.Hour, 2e9}},
+			Export: map[string]Target{"a": {
+				Type: "csv", Dir: "/etc/weir/007", RollEvery: 90 * time.Second, RollSize: 4096, Keep: 36 * time.Hour, MaxBacklog: 2e9, Compress: "none",
+			}},
 		},
 	} {
 		if got, err := read(text); err != nil || !reflect.DeepEqual(*got, want) {
@@ -59,7 +61,7 @@ var mistakes = map[string]string{
 	"export:\n  a: {type: cvs}":    `line 2: type: "cvs" is unknown`,
 
 	"export:\n  a:\n    topic: t\n    type: kafka": `line 4: type: "kafka" is not supported`,
-	oneTarget + "    compress: gzip":               `line 5: compress: "gzip" is not supported`,
+	oneTarget + "    compress: lzma":               `line 5: compress: "lzma" is unknown; use none, gzip or zstd`,
 	oneTarget + "    rol_size: 1":                  `line 5: unknown key "rol_size"`,
 	oneTarget + "    roll_size: 0":                 `line 5: roll_size: "0" is not a size above zero`,
 	oneTarget + "    roll_every: 5":                `line 5: roll_every: "5" is not a duration`,

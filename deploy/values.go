@@ -35,6 +35,22 @@ func parseDuration(text string) (time.Duration, error) {
 	return duration * scale, nil
 }
 
+func parseCount(text string) (int64, error) {
+	count, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || count <= 0 {
+		return 0, fmt.Errorf("%q is not a whole number above zero", text)
+	}
+	return count, nil
+}
+
+func parseBool(text string) (bool, error) {
+	value, err := strconv.ParseBool(strings.ToLower(text))
+	if err != nil {
+		return false, fmt.Errorf("%q is neither true nor false", text)
+	}
+	return value, nil
+}
+
 func parseAddress(text string) (string, error) {
 	_, port, err := net.SplitHostPort(text)
 	if err == nil {
