@@ -1,6 +1,8 @@
 package streams
 
 import (
+	"cmp"
+
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/exec"
 	"github.com/weirdb/weir/sql/expr"
@@ -18,6 +20,7 @@ type Copy struct {
 	reader   *chunkReader
 	insert   inserter
 	rows     int64
+	skips    copyformat.SkipCounter
 
 	// stream is nil if the chunks must be taken one after another.
 	stream *Writer
@@ -60,8 +63,15 @@ func CopyToTable(writer exec.Writer, target *plan.Target, options copyformat.Opt
 }
 
 func newCopy(source copySource) *Copy {
-	return &Copy{source: source, splitter: copyformat.NewSplitter(source.options, source.target.Relation.Name), reader: source.newReader()}
+	name := source.target.Relation.Name
+	return &Copy{
+		source: source, splitter: copyformat.NewSplitter(source.options, name), reader: source.newReader(),
+		skips: copyformat.SkipCounter{Options: source.options, Relation: name},
+	}
 }
+
+// OnNotice says where the notices about skipped rows go. Call it before Write.
+func (c *Copy) OnNotice(notice func(*sql.Error)) { c.skips.Notice = notice }
 
 // Write takes the next bytes from the client. It may report the error of earlier ones.
 func (c *Copy) Write(data []byte) error {
@@ -81,6 +91,9 @@ func (c *Copy) Finish() (int64, error) {
 		var rows int64
 		rows, err = c.pool.finish()
 		c.rows += rows
+	}
+	if err == nil {
+		c.skips.Finish()
 	}
 	return c.rows, err
 }
@@ -105,14 +118,13 @@ func (c *Copy) takeChunks(final bool) error {
 			return err
 		}
 		if c.pool == nil && c.stream != nil && !final {
-			c.pool = startWorkers(c.source, c.stream)
+			c.pool = startWorkers(c.source, c.stream, &c.skips)
 		}
 		if c.pool != nil {
 			err = c.pool.submit(chunk)
 		} else {
-			var rows int64
-			rows, err = c.reader.read(chunk, c.insert)
-			c.rows += rows
+			read := c.reader.read(chunk, c.insert)
+			c.rows, err = c.rows+read.rows, read.check(&c.skips)
 		}
 		if err != nil {
 			return err
@@ -133,17 +145,29 @@ func (s copySource) newReader() *chunkReader {
 	return &chunkReader{env: s.env, decoder: decoder, builder: exec.NewRowBuilder(s.target, s.env)}
 }
 
-// read hands a chunk's rows to insert, counts them, and releases the chunk.
-func (r *chunkReader) read(chunk *copyformat.Chunk, insert inserter) (count int64, err error) {
+// A chunkResult is what became of a chunk's rows. Its skipped rows come before its error.
+type chunkResult struct {
+	rows  int64
+	skips []copyformat.Skip
+	err   error
+}
+
+// check returns the chunk's first fault. Chunks must be checked in order.
+func (r chunkResult) check(skips *copyformat.SkipCounter) error {
+	return cmp.Or(skips.Add(r.skips), r.err)
+}
+
+// read hands a chunk's rows to insert, and releases the chunk.
+func (r *chunkReader) read(chunk *copyformat.Chunk, insert inserter) chunkResult {
 	defer chunk.Release()
 	if err := r.env.Canceled(); err != nil {
-		return 0, err
+		return chunkResult{err: err}
 	}
 	r.decoder.Start(chunk)
-	for {
+	for count := int64(0); ; {
 		decoded, err := r.decoder.Next()
 		if decoded == nil || err != nil {
-			return count, err
+			return chunkResult{count, r.decoder.Skips(-1), err}
 		}
 		rows, faulty, err := r.builder.Build(decoded, r.decoder.Defaults())
 		if err == nil {
@@ -153,7 +177,7 @@ func (r *chunkReader) read(chunk *copyformat.Chunk, insert inserter) (count int6
 			err = r.locate(err, faulty)
 		}
 		if err != nil {
-			return count, err
+			return chunkResult{count, r.decoder.Skips(faulty), err}
 		}
 		count += int64(rows.Len)
 	}

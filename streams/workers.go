@@ -35,6 +35,7 @@ type workerPool struct {
 	jobs               []job
 	retired, submitted int
 	rows               int64
+	skips              *copyformat.SkipCounter
 }
 
 type worker struct {
@@ -55,15 +56,14 @@ type job struct {
 	deltas  []*views.Delta
 	encoded []byte
 	batches []encodedBatch
-	rows    int64
-	err     error
+	chunkResult
 }
 
 type encodedBatch struct{ end, rows int }
 
-func startWorkers(source copySource, writer *Writer) *workerPool {
+func startWorkers(source copySource, writer *Writer, skips *copyformat.SkipCounter) *workerPool {
 	count := min(runtime.GOMAXPROCS(0), runtime.NumCPU(), maxWorkers)
-	p := &workerPool{writer: writer, jobs: make([]job, count*jobsPerWorker), queue: make(chan *job, count*jobsPerWorker), stopped: make(chan struct{})}
+	p := &workerPool{writer: writer, skips: skips, jobs: make([]job, count*jobsPerWorker), queue: make(chan *job, count*jobsPerWorker), stopped: make(chan struct{})}
 	for i := range p.jobs {
 		p.jobs[i] = job{done: make(chan bool, 2), resume: make(chan struct{}), deltas: make([]*views.Delta, len(writer.deltas))}
 	}
@@ -93,11 +93,11 @@ func startWorkers(source copySource, writer *Writer) *workerPool {
 func (w *worker) run(j *job, writer *Writer, stopped <-chan struct{}) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			j.err = fmt.Errorf("decoding COPY data: %v", cause)
+			j.chunkResult = chunkResult{err: fmt.Errorf("decoding COPY data: %v", cause)}
 		}
 		j.done <- true
 	}()
-	j.rows, j.err = w.reader.read(j.chunk, func(rows *types.Batch) (int, error) {
+	j.chunkResult = w.reader.read(j.chunk, func(rows *types.Batch) (int, error) {
 		change := w.feed.of(writer.stream, rows, w.state)
 		for i, delta := range w.deltas {
 			if delta == nil {
@@ -158,8 +158,8 @@ func (p *workerPool) retire() error {
 		j.resume <- struct{}{}
 	}
 	p.retired++
-	if j.err != nil {
-		return j.err
+	if err := j.check(p.skips); err != nil {
+		return err
 	}
 	p.rows += j.rows
 	p.absorb(j.deltas)

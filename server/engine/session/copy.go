@@ -67,6 +67,7 @@ func (s *Session) copyFrom(p *portal, tree *ast.Copy, source CopyEnd) (int64, er
 		return 0, err
 	}
 	defer load.Abort()
+	load.OnNotice(func(notice *sql.Error) { s.notice("NOTICE", notice) })
 	if err := source.CopyIn(&s.ctx, len(target.Inputs), options.Format == copyformat.Binary, load.Write); err != nil {
 		return 0, err
 	}

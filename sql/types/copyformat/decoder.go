@@ -24,6 +24,7 @@ type Decoder struct {
 	segment int
 
 	chunkState
+	skipping
 	batch    *types.Batch
 	defaults [][]bool
 
@@ -76,7 +77,7 @@ func (d *Decoder) Widen(columns int) {
 
 // Start moves on to a chunk.
 func (d *Decoder) Start(chunk *Chunk) {
-	d.batch.Len = 0
+	d.batch.Len, d.skips, d.counted, d.lines = 0, nil, 0, 0
 	d.chunkState = chunkState{data: chunk.data, line: chunk.line, lineEnd: chunk.lineEnd, header: chunk.first && d.options.Header}
 	if d.options.Format == Binary {
 		if chunk.first {
@@ -135,6 +136,7 @@ func (d *Decoder) Next() (*types.Batch, error) {
 func (d *Decoder) Defaults() [][]bool { return d.defaults }
 
 func (d *Decoder) nextLines() {
+	d.kept = d.kept[:0]
 	if d.header || d.bytewise || !d.splitRegular() {
 		if !d.checked {
 			d.checkEncoding()
@@ -150,7 +152,14 @@ func (d *Decoder) nextLines() {
 		}
 		return
 	}
-	d.batch.Len = d.rows.count
+	if d.batch.Len = d.rows.count; d.options.ignoresErrors {
+		d.parseSkipping()
+	} else {
+		d.parseColumns()
+	}
+}
+
+func (d *Decoder) parseColumns() {
 	for c := 0; c < len(d.columns) && d.batch.Len > 0; c++ {
 		d.parseColumn(c)
 	}
@@ -182,7 +191,7 @@ func (d *Decoder) matchHeader() error {
 	return nil
 }
 
-// parseColumn fills one column. A bad value cuts the batch short of its row.
+// parseColumn fills one column. A bad value cuts the batch short of its row, unless that is to be skipped.
 func (d *Decoder) parseColumn(c int) {
 	o, v := &d.options, d.batch.Columns[c]
 	fields := d.column(c, d.batch.Len)
@@ -206,7 +215,9 @@ func (d *Decoder) parseColumn(c int) {
 			if v.SetNull(int(row)); meaning == aDefault {
 				d.defaults[c][row] = true
 			}
-		} else if err := v.SetText(int(row), text, d.format); err != nil {
+		} else if err := v.SetText(int(row), text, d.format); err != nil && o.ignoresErrors {
+			d.skip(int(row), c, text)
+		} else if err != nil {
 			d.batch.Len, d.err = int(row), d.locateField(err, int(row), c, &text)
 			return
 		}

@@ -188,7 +188,13 @@ func (d *Decoder) shortRow(fields int) error {
 		if d.meaning(text, row, c) != aValue {
 			continue
 		}
-		if err := types.NewVector(d.columns[c].Type).AppendText(text, d.format); err != nil {
+		if err := types.NewVector(d.columns[c].Type).AppendText(text, d.format); err != nil && d.options.ignoresErrors {
+			// The row is skipped for this value, before anything misses the others.
+			for range len(d.columns) - fields {
+				d.addField(d.position, d.position, false)
+			}
+			return nil
+		} else if err != nil {
 			return d.locateField(err, row, c, &text)
 		}
 	}

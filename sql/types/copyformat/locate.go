@@ -12,6 +12,7 @@ const shownBytes = 100
 
 // Locate adds to an error the number and the text of the line that holds a row of the last batch.
 func (d *Decoder) Locate(err error, row int) error {
+	row = d.inHand(row)
 	where := d.lineOf(row)
 	if d.options.Format != Binary {
 		start := d.rows.start
@@ -35,13 +36,17 @@ func (d *Decoder) locateField(err error, row, column int, text *string) error {
 	return within(err, where)
 }
 
-// lineOf names the last line of a row, as PostgreSQL does. Lines are counted only here, when there is an error.
 func (d *Decoder) lineOf(row int) string {
+	return fmt.Sprintf("COPY %s, line %d", d.relation, d.lineNumber(row))
+}
+
+// lineNumber gives the last line of a row, as PostgreSQL does. Lines are counted only when there is an error.
+func (d *Decoder) lineNumber(row int) int64 {
 	before := row
 	if d.options.Format != Binary {
 		before = bytes.Count(d.data[:d.rows.end(row)], []byte{d.lineEnd.last()})
 	}
-	return fmt.Sprintf("COPY %s, line %d", d.relation, d.line+int64(before)+1)
+	return d.line + int64(before) + 1
 }
 
 func (r *rowSet) end(row int) int { return int(r.ends[row*r.endStride]) }

@@ -33,12 +33,23 @@ type Options struct {
 	// Header means a first line of names, and MatchHeader that they must be the columns'.
 	Header, MatchHeader bool
 
+	// ignoresErrors leaves out rows with a bad value: up to rejectLimit of them, unless that is 0.
+	ignoresErrors bool
+	rejectLimit   int64
+	verbosity     string
+
 	// These are empty, or have one flag for each column.
 	forceQuote, forceNotNull, forceNull []bool
 	// charset is nil for UTF-8.
 	charset     *charmap.Charmap
 	charsetName string
 }
+
+// The values of LOG_VERBOSITY, besides "default".
+const (
+	verbose = "verbose"
+	silent  = "silent"
+)
 
 // Defaults returns a format's options when none is given.
 func Defaults(format Format) Options {
@@ -77,10 +88,8 @@ var optionRules = map[string]optionRule{
 	// FREEZE spares PostgreSQL a later vacuum, which weir never needs. pgbench sends it.
 	"freeze":        {fromOnly: true, apply: func(_ *optionParser, o *ast.Option) error { _, err := truth(o); return err }},
 	"on_error":      {fromOnly: true, apply: onError},
-	"log_verbosity": {apply: func(_ *optionParser, o *ast.Option) error { return oneOf(o, "default", "verbose", "silent") }},
-	"reject_limit": {apply: func(*optionParser, *ast.Option) error {
-		return invalid("COPY REJECT_LIMIT requires ON_ERROR to be set to IGNORE")
-	}},
+	"log_verbosity": {apply: (*optionParser).setVerbosity},
+	"reject_limit":  {apply: (*optionParser).setRejectLimit},
 }
 
 func invalid(format string, args ...any) *sql.Error {
@@ -196,9 +205,28 @@ func onError(p *optionParser, option *ast.Option) error {
 		return oneOf(option, "stop")
 	case p.Format == Binary:
 		return sql.Errorf(sql.SyntaxError, "only ON_ERROR STOP is allowed in BINARY mode")
-	default:
-		return sql.Unsupported("COPY ON_ERROR ignore").At(int(option.Pos))
 	}
+	p.ignoresErrors = true
+	return nil
+}
+
+func (p *optionParser) setVerbosity(option *ast.Option) error {
+	p.verbosity = strings.ToLower(option.Value)
+	return oneOf(option, "default", verbose, silent)
+}
+
+func (p *optionParser) setRejectLimit(option *ast.Option) error {
+	if !option.HasValue {
+		return sql.Errorf(sql.SyntaxError, "reject_limit requires a numeric value")
+	}
+	limit := types.NewVector(types.Int8.Type())
+	if err := limit.AppendText(option.Value, nil); err != nil {
+		return err
+	}
+	if p.rejectLimit = limit.Ints[0]; p.rejectLimit <= 0 {
+		return invalid("REJECT_LIMIT (%d) must be greater than zero", p.rejectLimit)
+	}
+	return nil
 }
 
 func (p *optionParser) setDefault(option *ast.Option) error {
@@ -259,6 +287,8 @@ func (o *Options) check() error {
 		return sql.Errorf(sql.FeatureNotSupported, "COPY delimiter character must not appear in the DEFAULT specification")
 	case o.Format == CSV && has(o.Default, o.Quote):
 		return sql.Errorf(sql.FeatureNotSupported, "CSV quote character must not appear in the DEFAULT specification")
+	case o.rejectLimit > 0 && !o.ignoresErrors:
+		return invalid("COPY REJECT_LIMIT requires ON_ERROR to be set to IGNORE")
 	case o.HasDefault && o.Default == o.Null:
 		return sql.Errorf(sql.FeatureNotSupported, "NULL specification and DEFAULT specification cannot be the same")
 	}

@@ -91,7 +91,6 @@ func TestDepartures(t *testing.T) {
 		{"text", "CSV HEADER", "\"a\nb\n", ""}: "ERROR 22P04 unterminated",
 		// PostgreSQL says 42703 if the relation has no such column either.
 		{"text", "(FORMAT csv, FORCE_NULL (z))", "", ""}: "ERROR 42P10",
-		{"text", "(ON_ERROR ignore)", "", ""}:            "ERROR 0A000 COPY ON_ERROR ignore",
 		{"text", "(ENCODING 'SJIS')", "", ""}:            "ERROR 0A000",
 		// Line numbers count every line end, also within a value; PostgreSQL's leave some of those out.
 		{"text int4", "CSV", "\"a\nb\",x\n", "CSV"}: `ERROR 22P02 invalid input syntax for type integer: "x" (COPY t, line 2, column b: "x")`,
