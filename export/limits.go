@@ -17,6 +17,9 @@ const (
 	// roundBytes bounds one delivery, so that a long backlog is freed as it goes.
 	roundBytes = 1 << 30
 
+	// maxHeldBytes is the backlog at which a target whose cursor lags is told to finish its file.
+	maxHeldBytes = 4 << 30
+
 	// A delivery costs two fsyncs, which compete with those of commits. So a
 	// loop rests for restFactor times as long as it worked, within minRest and
 	// maxRest, unless urgentBytes are waiting.

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"bytes"
 	"errors"
 	"log/slog"
 	"time"
@@ -19,6 +20,8 @@ type loop struct {
 	logger  *slog.Logger
 	target  target.Target
 	open    bool
+	// taken is the last row that the target has had, which may be past the cursor.
+	taken int64
 	// skip is how many rows of the first entry to read are already delivered.
 	skip int64
 }
@@ -38,7 +41,7 @@ func (m *Manager) notify(o *outbox) {
 		m.workers.Go(l.run)
 	}
 	signal(o.wake)
-	if o.log.Size() >= urgentBytes {
+	if o.untakenBytes() >= urgentBytes {
 		signal(o.urgent)
 	}
 }
@@ -84,18 +87,34 @@ func (l *loop) step(ending bool) (err error) {
 		return err
 	}
 	if deadline := l.target.Deadline(); !deadline.IsZero() && !time.Now().Before(deadline) {
-		if err := l.target.Finish(); err != nil {
+		if err := l.finish(); err != nil {
 			return err
 		}
 	}
 	if err := l.deliver(); err != nil {
 		return err
 	}
-	if ending = ending && (l.pending() == 0 || l.manager.stopped.Err() != nil); ending {
-		return l.target.Finish()
+	ending = ending && (l.untaken() == 0 || l.manager.stopped.Err() != nil)
+	if ending || l.crowded() {
+		return l.finish()
 	}
 	return nil
 }
+
+func (l *loop) finish() error {
+	if err := l.target.Finish(); err != nil {
+		return err
+	}
+	return l.trim()
+}
+
+// crowded reports whether the rows that wait for Finish are on their way to filling the backlog.
+func (l *loop) crowded() bool {
+	return l.taken > l.position().Row && l.destination.stored.Load() > min(l.destination.maxBacklog/2, maxHeldBytes)
+}
+
+// untaken returns the number of committed rows that the target has yet to get.
+func (l *loop) untaken() int64 { return l.committed.Load() - l.taken }
 
 func (l *loop) ensureOpen() error {
 	if l.open {
@@ -109,37 +128,42 @@ func (l *loop) ensureOpen() error {
 	if cursor.Row != stored.Row {
 		l.save(cursor)
 	}
-	l.open = true
+	l.open, l.taken = true, cursor.Row
+	l.heldBytes.Store(0)
 	l.skip, err = l.deliveredOfEntry(cursor.Row)
 	return err
 }
 
 func (l *loop) deliver() error {
-	if l.pending() == 0 {
+	if l.untaken() == 0 {
 		return l.trim()
 	}
-	row := l.position().Row
+	row := l.taken
 	shape, last := l.shapeOf(row + 1)
 	r := &run{ctx: l.manager.stopped, entries: l.log.Read(uint64(row), uint64(last)), skip: l.skip, row: row - l.skip, last: last}
 	l.skip = 0
 	cursor, err := l.target.Deliver(&target.Rows{
-		First: row + 1, Columns: shape.Columns, ShapeSince: shape.Since, Bytes: l.log.Size(), Next: r.next,
+		First: row + 1, Columns: shape.Columns, ShapeSince: shape.Since, Bytes: l.untakenBytes(), Next: r.next,
 	})
 	closeErr := r.entries.Close()
 	if err != nil {
 		return err
 	}
 	l.report(nil)
-	l.save(cursor)
+	l.taken = max(r.row, row)
+	l.heldBytes.Add(r.bytes)
+	if stored := l.position(); cursor.Row != stored.Row || !bytes.Equal(cursor.State, stored.State) {
+		l.save(cursor)
+	}
 	return errors.Join(closeErr, l.trim())
 }
 
 // rest waits until another step is worth its fsyncs.
 func (l *loop) rest(worked time.Duration) {
-	if l.log.Size() < urgentBytes {
+	if l.untakenBytes() < urgentBytes {
 		l.wait(l.urgent, time.After(min(max(restFactor*worked, minRest), maxRest)))
 	}
-	if l.pending() > 0 || !l.live.Load() {
+	if l.untaken() > 0 || !l.live.Load() {
 		return
 	}
 	var due <-chan time.Time

@@ -46,6 +46,8 @@ type outbox struct {
 	discarding place
 	// committed is the last durable row. Delivery never reads past it.
 	committed atomic.Int64
+	// heldBytes is the part of the log that the target has had, and that is not freed yet.
+	heldBytes atomic.Int64
 	// live says that a stream has this route now.
 	live atomic.Bool
 	// wake tells the loop of any news, and urgent of a backlog that is worth no rest.
@@ -165,6 +167,9 @@ func (o *outbox) pending() int64 {
 	return o.committed.Load() - row
 }
 
+// untakenBytes returns about how much the target has yet to get.
+func (o *outbox) untakenBytes() int64 { return o.log.Size() - o.heldBytes.Load() }
+
 // unfinished reports whether the target has anything left to do.
 func (o *outbox) unfinished() bool { return o.pending() > 0 || o.position().State != nil }
 
@@ -185,6 +190,7 @@ func (o *outbox) advance(to progress) {
 func (o *outbox) trim() error {
 	freed, err := o.log.Trim(uint64(o.position().Row))
 	o.destination.stored.Add(-freed)
+	o.heldBytes.Store(max(0, o.heldBytes.Load()-freed))
 	return err
 }
 

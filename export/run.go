@@ -43,6 +43,9 @@ func (r *run) next(block *target.Block) error {
 			r.skip -= rows
 			continue
 		}
+		if len(block.Batches) == 0 {
+			block.First = r.row - rows + r.skip + 1
+		}
 		block.Data, block.Batches = data, append(block.Batches, batch)
 		block.Skip += int(r.skip)
 		r.skip = 0

@@ -1,3 +1,4 @@
-// Package csv is the format of the csv target: what PostgreSQL's
-// COPY (FORMAT csv, HEADER) writes in UTC, so a file loads back unchanged.
+// Package csv is the formats of the csv and tsv targets: what PostgreSQL's COPY
+// writes in UTC with HEADER, as FORMAT csv and as FORMAT text. So a file loads
+// back unchanged.
 package csv

@@ -8,34 +8,85 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/weirdb/weir/export/target"
 	"github.com/weirdb/weir/storage"
 )
 
 const tailBytes = 256
 
 // create starts an active file at the next row.
-func (t *fileTarget) create() error {
-	active, finished := t.paths(t.row + 1)
+func (t *fileTarget) create(rows *target.Rows) error {
 	if err := t.Check(); err != nil {
 		return err
 	}
-	if err := errors.Join(t.claim(active), t.claim(finished)); err != nil {
+	start := Start{
+		Source: t.source, First: t.row + 1, ShapeSince: rows.ShapeSince, Columns: rows.Columns,
+		Time: t.Now(), Extension: t.Format.Extension,
+	}
+	growing, finished, err := t.freeNames(&start)
+	if err != nil {
 		return err
 	}
-	t.state.Active = part{First: t.row + 1, Last: t.row, Created: t.Now().UnixMicro()}
+	t.state.Active = part{
+		First: start.First, Last: t.row, Created: start.Time.UnixMicro(),
+		Growing: growing, Finished: finished, Format: t.Format.tag(),
+	}
 	t.save(t.cursor())
+	for name, content := range t.naming().Beside(start) {
+		if err := t.writeSmall(t.path(name), content); err != nil {
+			return err
+		}
+	}
+	if err := t.makeParent(growing); err != nil {
+		return err
+	}
 	return t.openActive()
 }
 
+// freeNames finds the first names for a file that are not taken.
+func (t *fileTarget) freeNames(start *Start) (growing, finished string, err error) {
+	for ; ; start.Clashes++ {
+		taken := finished
+		if growing, finished = t.naming().Names(*start); finished == taken {
+			return "", "", err
+		}
+		if err = errors.Join(t.claim(t.path(growing)), t.claim(t.path(finished))); !errors.Is(err, errTaken) {
+			return growing, finished, err
+		}
+	}
+}
+
+// makeParent creates the folder of a name that has one of its own.
+func (t *fileTarget) makeParent(name string) error {
+	if parent := t.FS.PathDir(name); parent != "." {
+		return storage.MakeDir(t.FS, t.path(parent), 0o755)
+	}
+	return nil
+}
+
+func (t *fileTarget) syncParent(path string) error { return storage.SyncDir(t.FS, t.FS.PathDir(path)) }
+
+func (t *fileTarget) writeSmall(path string, content []byte) error {
+	if err := storage.MakeDir(t.FS, t.FS.PathDir(path), 0o755); err != nil {
+		return err
+	}
+	file, err := t.FS.Create(path, vfs.WriteCategoryUnspecified)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	return errors.Join(err, file.Sync(), file.Close(), t.syncParent(path))
+}
+
 func (t *fileTarget) openActive() error {
-	path, _ := t.paths(t.state.Active.First)
+	path := t.path(t.state.Active.Growing)
 	file, err := t.FS.OpenReadWrite(path, vfs.WriteCategoryUnspecified)
 	if err != nil {
 		return err
 	}
 	t.file, t.length = file, t.state.Active.Length
 	// A new file can vanish in a crash until its folder is synced.
-	return storage.SyncDir(t.FS, t.Dir)
+	return t.syncParent(path)
 }
 
 // resume opens the file that the cursor names, cut back to the cursor.
@@ -44,13 +95,16 @@ func (t *fileTarget) resume() error {
 	if active.First == 0 {
 		return nil
 	}
-	path, _ := t.paths(active.First)
+	path := t.path(active.Growing)
 	if active.Length == 0 {
 		if err := t.FS.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		t.state.Active = part{}
-		return storage.SyncDir(t.FS, t.Dir)
+		if err := t.syncParent(path); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
 	}
 	intact, err := t.restore(active)
 	switch {
@@ -58,7 +112,7 @@ func (t *fileTarget) resume() error {
 		return err
 	case !intact:
 		t.Logger.Warn("an active export file is gone or altered; the next rows go to a new one", "file", path)
-	case active.Last == t.row:
+	case active.Last == t.row && active.Format == t.Format.tag() && t.Format.NewAssembler == nil:
 		return t.openActive()
 	}
 	t.closeActive()
@@ -67,7 +121,7 @@ func (t *fileTarget) resume() error {
 
 // restore cuts a file back to its durable content, unless it is gone or no longer holds that.
 func (t *fileTarget) restore(p part) (intact bool, err error) {
-	path, _ := t.paths(p.First)
+	path := t.path(p.Growing)
 	info, err := t.FS.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && (info.IsDir() || info.Size() < p.Length) {
 		return false, nil
@@ -99,11 +153,18 @@ func tailSum(file vfs.File, length int64) (uint32, error) {
 	return crc32.ChecksumIEEE(tail), err
 }
 
-// append writes the bytes of so many rows to the active file.
-func (t *fileTarget) append(data []byte, rows int) error {
+// size returns the bytes that the active file has, or is known to get.
+func (t *fileTarget) size() int64 {
+	if t.assembler != nil {
+		return t.length + t.assembler.Held()
+	}
+	return t.length
+}
+
+// append writes to the active file.
+func (t *fileTarget) append(data []byte) error {
 	offset := t.length
 	t.length += int64(len(data))
-	t.written += int64(rows)
 	if _, err := t.file.WriteAt(data, offset); err != nil {
 		return err
 	}
@@ -134,7 +195,7 @@ func (t *fileTarget) sync() error {
 // checkInPlace fails unless the active name still leads to the open file.
 // Writes to a file that was removed succeed, and would be lost.
 func (t *fileTarget) checkInPlace() error {
-	path, _ := t.paths(t.state.Active.First)
+	path := t.path(t.state.Active.Growing)
 	named, err := t.FS.Stat(path)
 	if err != nil {
 		return err

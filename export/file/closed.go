@@ -36,7 +36,7 @@ func (t *fileTarget) renameClosed() error {
 }
 
 func (t *fileTarget) rename(closed part) (renamed bool, err error) {
-	active, finished := t.paths(closed.First)
+	active, finished := t.path(closed.Growing), t.path(closed.Finished)
 	intact, err := t.restore(closed)
 	if err != nil {
 		return false, err
@@ -47,5 +47,12 @@ func (t *fileTarget) rename(closed part) (renamed bool, err error) {
 	if err := t.claim(finished); err != nil {
 		return false, err
 	}
-	return true, t.FS.Rename(active, finished)
+	if err := t.makeParent(closed.Finished); err != nil {
+		return false, err
+	}
+	if err := t.FS.Rename(active, finished); err != nil || t.FS.PathDir(closed.Growing) == "." {
+		return true, err
+	}
+	_ = t.FS.Remove(t.FS.PathDir(active)) // This fails while other files grow in it.
+	return true, t.syncParent(finished)
 }

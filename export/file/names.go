@@ -3,10 +3,14 @@ package file
 import (
 	"fmt"
 	"hash/crc32"
+	"regexp"
+	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/weirdb/weir/export/target"
+	"github.com/weirdb/weir/sql/types"
 )
 
 const (
@@ -16,14 +20,56 @@ const (
 	maxStreamBytes = 190
 )
 
-// seriesName returns what the names of a stream's finished files start with.
-func seriesName(source target.Source) string {
-	return fmt.Sprintf("%s-%d-", escape(source.Stream), source.Generation)
+// A Start describes a file that is about to be created.
+type Start struct {
+	target.Source
+	// First is the number of its first row, and ShapeSince that of the first row with its columns.
+	First, ShapeSince int64
+	Columns           []types.Column
+	Time              time.Time
+	Extension         string
+	// Clashes counts the names for this file that turned out to be taken.
+	Clashes int
 }
 
-// escape percent-encodes whatever could leave the folder, hide the file, upset
+// A Naming says what a folder's files are called, and when they are finished.
+type Naming interface {
+	// Names returns a file's paths within the folder, while it grows and after.
+	// If a clash does not change them, delivery waits until they are free.
+	Names(Start) (active, finished string)
+	// Beside returns small files to write along with a file, by path within the folder.
+	Beside(Start) map[string][]byte
+	// Due returns when a file that was begun at some time is to be finished.
+	Due(begun time.Time, rollEvery time.Duration) time.Time
+	// Owns reports whether an entry of the folder is finished, and holds a source's rows. Only these expire.
+	Owns(source target.Source, name string) bool
+}
+
+// numbered is weir's own naming: the stream, its generation and the number of the first row.
+type numbered struct{}
+
+func (numbered) Names(s Start) (active, finished string) {
+	name := fmt.Sprintf("%s%0*d%s", seriesName(s.Source), rowDigits, s.First, s.Extension)
+	return activePrefix + name, name
+}
+
+func (numbered) Beside(Start) map[string][]byte { return nil }
+
+func (numbered) Due(begun time.Time, rollEvery time.Duration) time.Time { return begun.Add(rollEvery) }
+
+func (numbered) Owns(source target.Source, name string) bool {
+	_, ok := firstRow(seriesName(source), name)
+	return ok
+}
+
+// seriesName returns what the names of a stream's finished files start with.
+func seriesName(source target.Source) string {
+	return fmt.Sprintf("%s-%d-", Escape(source.Stream), source.Generation)
+}
+
+// Escape percent-encodes whatever could leave the folder, hide the file, upset
 // a shell, or make a finished file look active.
-func escape(stream string) string {
+func Escape(stream string) string {
 	var name strings.Builder
 	for i, r := range stream {
 		if name.Len() > maxStreamBytes-12 {
@@ -42,18 +88,15 @@ func escape(stream string) string {
 	return name.String()
 }
 
-// seriesOf returns what a file's name has before its row number, or "" if it has none.
-func (f *Folder) seriesOf(name string) string {
-	stem, ok := strings.CutSuffix(name, f.Format.Extension)
-	cut := len(stem) - rowDigits
-	if !ok || cut < 0 || strings.Trim(stem[cut:], "0123456789") != "" {
-		return ""
-	}
-	return stem[:cut]
-}
+// extensions are those that a numbered file may have, whatever the target's type is now.
+var extensions = regexp.MustCompile(`^\.((csv|tsv|jsonl)(\.gz|\.zst)?|parquet)$`)
 
-// paths returns the names of the file that starts at a row, while it grows and after.
-func (t *fileTarget) paths(first int64) (active, finished string) {
-	name := fmt.Sprintf("%s%0*d%s", t.series, rowDigits, first, t.Format.Extension)
-	return t.FS.PathJoin(t.Dir, activePrefix+name), t.FS.PathJoin(t.Dir, name)
+// firstRow returns the row number in the name of a finished file of a series.
+func firstRow(series, name string) (int64, bool) {
+	rest, ok := strings.CutPrefix(name, series)
+	if !ok || len(rest) < rowDigits || !extensions.MatchString(rest[rowDigits:]) {
+		return 0, false
+	}
+	first, err := strconv.ParseUint(rest[:rowDigits], 10, 63)
+	return int64(first), err == nil
 }

@@ -19,8 +19,8 @@ func TestEscape(t *testing.T) {
 		"Active-s":   "%41ctive-s",
 		"active_s":   "active_s",
 	} {
-		if got := escape(stream); got != want {
-			t.Errorf("escape(%q) = %q, want %q", stream, got, want)
+		if got := Escape(stream); got != want {
+			t.Errorf("Escape(%q) = %q, want %q", stream, got, want)
 		}
 	}
 }
@@ -29,7 +29,7 @@ func TestLongNamesFitAndDiffer(t *testing.T) {
 	long := strings.Repeat("😀", 30)
 	a := seriesName(target.Source{Stream: long + "a", Generation: 1 << 62})
 	b := seriesName(target.Source{Stream: long + "b", Generation: 1 << 62})
-	if a == b || len(activePrefix+a+".csv")+rowDigits > 255 {
+	if a == b || len(activePrefix+a+".jsonl.zst")+rowDigits > 255 {
 		t.Errorf("got %q and %q", a, b)
 	}
 }

@@ -22,9 +22,12 @@ import (
 //     so a consumer that takes it away never causes a repeat.
 //  4. An active file that is gone or altered counts as closed, and a new one
 //     starts at the cursor. If it comes back, it is finished.
+//
+// A file with an Assembler is synced only once, when it has its end. Until then
+// the cursor gives it no bytes, so a failure removes it and it is written anew.
 type fileTarget struct {
 	*Folder
-	series string
+	source target.Source
 	save   func(target.Cursor)
 
 	// row and state are the cursor.
@@ -36,6 +39,8 @@ type fileTarget struct {
 	writeback storage.Writeback
 	length    int64
 	written   int64
+	// assembler is set while the active file is of a format that has one.
+	assembler Assembler
 }
 
 // state is the stored form of target.Cursor.State.
@@ -54,22 +59,46 @@ type part struct {
 	Tail uint32 `json:"tail"`
 	// Created is in microseconds since 1970.
 	Created int64 `json:"created"`
+	// Growing and Finished are its paths within the folder, and Format is the tag of its format.
+	Growing  string `json:"growing"`
+	Finished string `json:"finished"`
+	Format   string `json:"format"`
+}
+
+// complete fills in what a cursor of storage format 1 leaves out, which knows only CSV.
+func (p *part) complete(source target.Source) {
+	if p.First != 0 && p.Growing == "" {
+		p.Format = ".csv"
+		p.Growing, p.Finished = numbered{}.Names(Start{Source: source, First: p.First, Extension: p.Format})
+	}
+}
+
+func decodeState(source target.Source, cursor target.Cursor) (s state, err error) {
+	if cursor.State == nil {
+		return s, nil
+	}
+	if err := json.Unmarshal(cursor.State, &s); err != nil {
+		return s, fmt.Errorf("read the stored cursor: %w", err)
+	}
+	s.Active.complete(source)
+	for i := range s.Closed {
+		s.Closed[i].complete(source)
+	}
+	return s, nil
 }
 
 func (t *fileTarget) cursor() target.Cursor {
 	if t.state.Active.First == 0 && len(t.state.Closed) == 0 {
 		return target.Cursor{Row: t.row}
 	}
-	encoded, _ := json.Marshal(t.state) // It holds only numbers.
+	encoded, _ := json.Marshal(t.state) // It holds only numbers and names.
 	return target.Cursor{Row: t.row, State: encoded}
 }
 
-func (t *fileTarget) Open(stored target.Cursor) (target.Cursor, error) {
-	t.row, t.written, t.state = stored.Row, stored.Row, state{}
-	if stored.State != nil {
-		if err := json.Unmarshal(stored.State, &t.state); err != nil {
-			return stored, fmt.Errorf("read the stored cursor: %w", err)
-		}
+func (t *fileTarget) Open(stored target.Cursor) (_ target.Cursor, err error) {
+	t.row, t.written = stored.Row, stored.Row
+	if t.state, err = decodeState(t.source, stored); err != nil {
+		return stored, err
 	}
 	if err := t.Check(); err != nil {
 		return stored, err
@@ -84,7 +113,7 @@ func (t *fileTarget) Deliver(rows *target.Rows) (target.Cursor, error) {
 	if t.file != nil {
 		// Writing to a file that has been cut short would pad it.
 		err := t.checkInPlace()
-		if err == nil && (t.state.Active.First < rows.ShapeSince || t.length >= t.RollSize) {
+		if err == nil && (t.state.Active.First < rows.ShapeSince || t.size() >= t.RollSize) {
 			err = t.Finish()
 		}
 		if err != nil {
@@ -94,6 +123,9 @@ func (t *fileTarget) Deliver(rows *target.Rows) (target.Cursor, error) {
 	if err := t.writeRows(rows); err != nil {
 		return target.Cursor{}, err
 	}
+	if t.assembler != nil {
+		return t.cursor(), nil
+	}
 	err := t.sync()
 	return t.cursor(), err
 }
@@ -102,10 +134,15 @@ func (t *fileTarget) Deadline() time.Time {
 	if t.file == nil {
 		return time.Time{}
 	}
-	return time.UnixMicro(t.state.Active.Created).Add(t.RollEvery)
+	return t.naming().Due(time.UnixMicro(t.state.Active.Created), t.RollEvery)
 }
 
 func (t *fileTarget) Finish() error {
+	if t.assembler != nil {
+		if err := t.assembler.End(t.append); err != nil {
+			return err
+		}
+	}
 	if t.file != nil {
 		if err := t.sync(); err != nil {
 			return err
@@ -128,5 +165,5 @@ func (t *fileTarget) Close() {
 		}
 	}
 	_ = t.writeback.Close(t.file) // All that counts is synced.
-	t.file = nil
+	t.file, t.assembler = nil, nil
 }

@@ -39,11 +39,14 @@ func (r *relay) take(block *target.Block) (turn, done chan error, err error) {
 
 // A worker is the buffers of one goroutine of a relay.
 type worker struct {
+	format  *Format
+	encoder target.Encoder
 	block   target.Block
-	batch   *types.Batch
-	encoder Encoder
-	text    []byte
-	count   int // the rows in text
+	// batch is for decoding, and gathered for rows that are put together anew.
+	batch, gathered *types.Batch
+	// encoded is what the file is to get for count rows, and spare a second buffer.
+	encoded, spare []byte
+	count          int
 }
 
 var workers = sync.Pool{New: func() any { return new(worker) }}
@@ -71,18 +74,19 @@ var errRunEnded = errors.New("the run has ended")
 func (t *fileTarget) work(r *relay) {
 	w := workers.Get().(*worker)
 	defer workers.Put(w)
-	w.batch, w.encoder = r.rows.NewBatch(), t.Format.NewEncoder(r.rows.Columns)
+	w.format, w.encoder = &t.Format, t.Format.NewEncoder(r.rows.Columns)
+	w.batch, w.gathered = r.rows.NewBatch(), r.rows.NewBatch()
 	for {
 		turn, done, err := r.take(&w.block)
 		if err == nil {
-			err = w.format()
+			err = w.encode()
 		} else if errors.Is(err, io.EOF) {
 			err = errRunEnded
 		}
 		if earlier := <-turn; earlier != nil {
 			err = earlier
 		} else if err == nil {
-			err = t.writeBlock(w)
+			err = t.writeBlock(w, r.rows)
 		}
 		if done <- err; err != nil {
 			return
@@ -90,27 +94,45 @@ func (t *fileTarget) work(r *relay) {
 	}
 }
 
-func (w *worker) format() error {
-	w.text, w.count = w.text[:0], 0
-	return w.block.Each(w.batch, func(batch *types.Batch) error {
-		w.text = w.encoder.Rows(w.text, batch)
-		w.count += batch.Len
-		return nil
-	})
-}
-
-func (t *fileTarget) writeBlock(w *worker) error {
-	if err := t.ensureFile(w); err != nil {
+func (w *worker) encode() error {
+	w.encoded, w.count = w.encoded[:0], 0
+	if w.format.NewAssembler != nil {
+		// Such a format works by column, and is the smaller the more rows it gets at once.
+		w.gathered.Reset()
+		err := w.block.Each(w.batch, func(batch *types.Batch) error {
+			w.gathered.AppendRange(batch, 0, batch.Len)
+			return nil
+		})
+		w.add(w.gathered, w.block.First)
 		return err
 	}
-	if t.length+int64(len(w.text)) < t.RollSize {
+	err := w.block.Each(w.batch, func(batch *types.Batch) error {
+		w.add(batch, w.block.First+int64(w.count))
+		return nil
+	})
+	if codec := w.format.Compression; codec != nil {
+		w.encoded, w.spare = codec.Append(w.spare[:0], w.encoded), w.encoded
+	}
+	return err
+}
+
+func (w *worker) add(batch *types.Batch, first int64) {
+	w.encoded = w.encoder.Rows(w.encoded, batch, first)
+	w.count += batch.Len
+}
+
+func (t *fileTarget) writeBlock(w *worker, rows *target.Rows) error {
+	if err := t.ensureFile(w, rows); err != nil {
+		return err
+	}
+	if t.size()+int64(len(w.encoded)) < t.RollSize || t.Format.Compression != nil || t.assembler != nil {
 		return t.flush(w)
 	}
-	// The file fills up within this block, so format it again to find the row.
-	w.text, w.count = w.text[:0], 0
+	// The file fills up within this block, so encode it again to find the row.
+	w.encoded, w.count = w.encoded[:0], 0
 	err := w.block.Each(w.batch, func(batch *types.Batch) error {
 		for i := range batch.Len {
-			if err := t.addRow(w, batch, i); err != nil {
+			if err := t.addRow(w, rows, batch, i); err != nil {
 				return err
 			}
 		}
@@ -122,37 +144,50 @@ func (t *fileTarget) writeBlock(w *worker) error {
 	return t.flush(w)
 }
 
-// addRow adds one row to the worker's text, and finishes the file if that fills it.
-func (t *fileTarget) addRow(w *worker, batch *types.Batch, i int) error {
-	if err := t.ensureFile(w); err != nil {
+// addRow encodes one more row, and finishes the file if that fills it.
+func (t *fileTarget) addRow(w *worker, rows *target.Rows, batch *types.Batch, i int) error {
+	if err := t.ensureFile(w, rows); err != nil {
 		return err
 	}
-	w.text = w.encoder.Row(w.text, batch, i)
-	w.count++
-	if t.length+int64(len(w.text)) < t.RollSize {
+	w.gathered.Reset()
+	w.gathered.AppendRange(batch, i, i+1)
+	if w.add(w.gathered, t.written+int64(w.count)+1); t.length+int64(len(w.encoded)) < t.RollSize {
 		return nil
 	}
-	if err := t.flush(w); err != nil {
-		return err
-	}
-	return t.Finish()
+	return t.flush(w)
 }
 
-func (t *fileTarget) ensureFile(w *worker) error {
+func (t *fileTarget) ensureFile(w *worker, rows *target.Rows) error {
 	if t.file != nil {
 		return nil
 	}
-	if err := t.create(); err != nil {
+	if err := t.create(rows); err != nil {
 		return err
 	}
-	return t.append(w.encoder.Header(nil), 0)
+	if t.Format.NewAssembler != nil {
+		t.assembler = t.Format.NewAssembler(rows.Columns)
+	}
+	header := w.encoder.Header(nil)
+	if codec := t.Format.Compression; codec != nil && len(header) > 0 {
+		header = codec.Append(nil, header)
+	}
+	return t.append(header)
 }
 
-func (t *fileTarget) flush(w *worker) error {
-	text, count := w.text, w.count
-	w.text, w.count = w.text[:0], 0
+// flush hands the worker's rows to the file, and finishes that if it is full.
+func (t *fileTarget) flush(w *worker) (err error) {
+	encoded, count := w.encoded, w.count
+	w.encoded, w.count = w.encoded[:0], 0
 	if count == 0 {
 		return nil
 	}
-	return t.append(text, count)
+	if t.written += int64(count); t.assembler != nil {
+		err = t.assembler.Add(encoded, t.append)
+	} else {
+		err = t.append(encoded)
+	}
+	if err != nil || t.size() < t.RollSize {
+		return err
+	}
+	return t.Finish()
 }

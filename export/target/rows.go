@@ -34,6 +34,8 @@ type Block struct {
 	// Data is the memory behind Batches.
 	Data    []byte
 	Batches [][]byte
+	// First is the number of the first row that Each visits.
+	First int64
 	// Skip is how many rows of the first batch are already delivered.
 	Skip int
 }

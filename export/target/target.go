@@ -37,8 +37,9 @@ type Destination interface {
 type Target interface {
 	// Open returns the cursor to resume from, and drops whatever lies past it.
 	Open(stored Cursor) (Cursor, error)
-	// Deliver takes the rows that follow the cursor, and returns the cursor
-	// that is durable, which the caller stores.
+	// Deliver takes all the rows of a run, which follows the run before or else
+	// the cursor. It returns the cursor that is durable, which the caller stores.
+	// That may lag until Finish, which then saves one of its own.
 	Deliver(rows *Rows) (Cursor, error)
 	// Deadline returns when Finish is due, or the zero time if nothing is unfinished.
 	Deadline() time.Time

@@ -1,0 +1,108 @@
+package jsonl
+
+import (
+	"bytes"
+	"strconv"
+
+	"github.com/weirdb/weir/export/file"
+	"github.com/weirdb/weir/export/target"
+	"github.com/weirdb/weir/sql/expr"
+	"github.com/weirdb/weir/sql/types"
+)
+
+// Format makes a file.Folder write JSON lines.
+var Format = file.Format{Extension: ".jsonl", NewEncoder: NewEncoder}
+
+type encoder struct{ members []member }
+
+// A member writes one column.
+type member struct {
+	// key is a comma, the quoted name and a colon.
+	key   []byte
+	value func(dst []byte, v *types.Vector, i int) []byte
+	// omitNull is set where null is a value: a NULL is then told from it by having no key.
+	omitNull bool
+}
+
+// NewEncoder returns an encoder of JSON lines. They have no header, and no line break but at their ends.
+func NewEncoder(columns []types.Column) target.Encoder {
+	e := &encoder{}
+	for _, column := range columns {
+		key := append(types.AppendJSONString([]byte{','}, column.Name), ':')
+		e.members = append(e.members, member{key, valueWriter(column.Type), isJSON(column.Type)})
+	}
+	return e
+}
+
+func isJSON(t types.Type) bool { return t.Is(types.JSON) || t.Is(types.JSONB) }
+
+func (*encoder) Header(dst []byte) []byte { return dst }
+
+func (e *encoder) Rows(dst []byte, batch *types.Batch, _ int64) []byte {
+	for i := range batch.Len {
+		start := len(dst)
+		for c, column := range batch.Columns {
+			if m := &e.members[c]; !column.IsNull(i) {
+				dst = m.value(append(dst, m.key...), column, i)
+			} else if !m.omitNull {
+				dst = append(append(dst, m.key...), "null"...)
+			}
+		}
+		if len(dst) == start {
+			dst = append(dst, ',')
+		}
+		dst[start] = '{' // It takes the place of the first comma.
+		dst = append(dst, '}', '\n')
+	}
+	return dst
+}
+
+// valueWriter returns appendAny, or for a common type what gives the same without allocating.
+func valueWriter(t types.Type) func(dst []byte, v *types.Vector, i int) []byte {
+	if t.Array {
+		return appendAny
+	}
+	switch t.Kind {
+	case types.Bool:
+		return func(dst []byte, v *types.Vector, i int) []byte { return strconv.AppendBool(dst, v.Ints[i] != 0) }
+	case types.Int2, types.Int4, types.Int8, types.JSONB:
+		return func(dst []byte, v *types.Vector, i int) []byte { return v.Text(dst, i, nil) }
+	case types.Text, types.Varchar, types.Char:
+		return func(dst []byte, v *types.Vector, i int) []byte { return types.AppendJSONString(dst, v.Strings[i]) }
+	case types.Date, types.Time, types.Interval, types.UUID:
+		return func(dst []byte, v *types.Vector, i int) []byte { return append(v.Text(append(dst, '"'), i, nil), '"') }
+	case types.Timestamp, types.Timestamptz:
+		return appendTimestamp
+	default:
+		return appendAny
+	}
+}
+
+var utc = types.DefaultFormat()
+
+func appendAny(dst []byte, v *types.Vector, i int) []byte {
+	start := len(dst)
+	dst = expr.AppendJSON(dst, v, i, &utc)
+	if v.Type.Kind == types.JSON {
+		// The json type keeps its white space, which is the only place for a raw line break.
+		for k, c := range dst[start:] {
+			if c == '\n' || c == '\r' {
+				dst[start+k] = ' '
+			}
+		}
+	}
+	return dst
+}
+
+func appendTimestamp(dst []byte, v *types.Vector, i int) []byte {
+	start := len(dst)
+	dst = v.Text(append(dst, '"'), i, nil)
+	if last := dst[len(dst)-1]; last > '9' { // It is an infinity, or before the year 1.
+		return appendAny(dst[:start], v, i)
+	}
+	dst[start+bytes.IndexByte(dst[start:], ' ')] = 'T'
+	if v.Type.Kind == types.Timestamptz {
+		dst = append(dst, ":00"...)
+	}
+	return append(dst, '"')
+}
