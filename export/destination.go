@@ -10,14 +10,11 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/weirdb/weir/deploy"
-	"github.com/weirdb/weir/export/csv"
 	"github.com/weirdb/weir/export/file"
+	"github.com/weirdb/weir/export/formats"
 	"github.com/weirdb/weir/export/target"
 	"github.com/weirdb/weir/sql"
 )
-
-// formats are the file formats, by type of target.
-var formats = map[string]file.Format{"csv": csv.Format}
 
 // A destination is what the outboxes for one target name share.
 type destination struct {
@@ -32,7 +29,7 @@ type destination struct {
 
 // declareTarget adds a target of the deployment file.
 func (m *Manager) declareTarget(name string, config deploy.Target) error {
-	format, known := formats[config.Type]
+	format, known := formats.Find(config.Type, config.Compress)
 	if !known {
 		return sql.Unsupported("export target type %q", config.Type)
 	}
