@@ -73,6 +73,9 @@ const (
 	// or WITH HOLD. Past it: 54000.
 	MaxStoredResultBytes = 1 << 30
 
+	// MaxDedupKeyBytes bounds weir.dedup_key, which is stored for a day. Past it: 54000.
+	MaxDedupKeyBytes = 1024
+
 	// MaxPayloadBytes bounds a notification's payload, as in PostgreSQL. Past it: 22023.
 	MaxPayloadBytes = 7999
 

@@ -9,6 +9,7 @@ import (
 // The first byte of a key.
 const (
 	dataTag   = 'd'
+	periodTag = 'k'
 	logTag    = 'l'
 	recordTag = 'r'
 )

@@ -40,6 +40,9 @@ func (c *committer) runCascades() {
 	var pinned *snapshot
 	c.applied = c.applied[:0]
 	for _, p := range c.group {
+		if p.rejected = c.checkRepeat(p); p.rejected != nil {
+			continue
+		}
 		under := definitions
 		if p.redefined != nil {
 			under = p.redefined.definitions

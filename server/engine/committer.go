@@ -46,6 +46,8 @@ type committer struct {
 	batch *storage.Batch
 	// group is the proposals in hand, and applied those of them that are not rejected.
 	group, applied []*proposal
+	// keyPeriod is the period of the last dedup key stored.
+	keyPeriod uint32
 }
 
 type headChange struct {
@@ -147,6 +149,7 @@ func (c *committer) apply(p *proposal) {
 	if p.journal.Size() > 0 {
 		c.batch.Journal(p.commit, p.journal)
 	}
+	c.storeKey(p)
 	for _, route := range p.discards {
 		c.db.exports.Discard(c.batch, route)
 	}

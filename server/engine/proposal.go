@@ -24,13 +24,14 @@ type proposal struct {
 	latecomers []streams.Count
 	changes    *storage.Changes
 	redefined  *redefinition
+	dedup      dedup
 	// written are the storage ids of the tables that change.
 	written []catalog.ID
 	// read are the storage ids that must not have changed after the commit readAt.
 	read   []catalog.ID
 	readAt uint64
 
-	// rows, editedAt and now are for the cascade, and cascades is set if the proposal is known to need one.
+	// rows, editedAt and now are for the cascade, and cascades is set if the committer is known to have a say in the proposal.
 	rows     []views.Rows
 	editedAt map[catalog.ID]int64
 	now      int64
@@ -52,7 +53,7 @@ type redefinition struct {
 }
 
 func (p *proposal) isEmpty() bool {
-	return len(p.inserted)+len(p.deltas) == 0 && p.changes == nil && p.redefined == nil && len(p.discards) == 0
+	return len(p.inserted)+len(p.deltas) == 0 && p.changes == nil && p.redefined == nil && len(p.discards) == 0 && p.dedup.key.name == ""
 }
 
 // size returns about how many bytes the proposal adds to a batch.
@@ -64,7 +65,7 @@ func (p *proposal) size() int64 {
 // prepare fills in the transaction's proposal.
 func (t *Txn) prepare() (err error) {
 	p := &t.proposal
-	p.discards, p.latecomers = t.discards, t.late
+	p.discards, p.latecomers, p.dedup = t.discards, t.late, t.dedup
 	if t.definitions != nil {
 		if p.redefined, err = t.redefinition(); err != nil {
 			return err
@@ -90,7 +91,7 @@ func (t *Txn) prepare() (err error) {
 		return err
 	}
 	p.entry, p.rows, p.editedAt = t.journal, t.rows, t.editedAt
-	p.cascades = p.needsCascade(graph)
+	p.cascades = p.needsCascade(graph) || p.dedup.key.name != ""
 	// Dropping must stay possible, since it is how a full disk is freed.
 	if len(p.inserted) > 0 || p.changes != nil {
 		if err := t.db.store.Admit(p.size()); err != nil {

@@ -105,6 +105,9 @@ func (t *Txn) lock(ctx context.Context, access Access) error {
 			return err
 		}
 		t.isWriter = true
+		if err := t.noticeRepeat(); err != nil {
+			return err
+		}
 	}
 	for _, stream := range access.Streams {
 		if slices.Contains(t.lockedStreams, stream) {
@@ -182,6 +185,9 @@ func (s *Statement) Scan(scan exec.Scan) (exec.Rows, error) {
 
 // Insert implements exec.Writer.
 func (s *Statement) Insert(relation *catalog.Relation, rows *types.Batch) error {
+	if s.txn.dedup.rows += int64(rows.Len); s.txn.dedup.earlier != nil {
+		return nil
+	}
 	if relation.Kind == catalog.Stream {
 		writer, state, err := s.streamWriter(relation)
 		if err == nil {

@@ -60,10 +60,12 @@ type txnState struct {
 	retired []catalog.ID
 	// discards are the routes whose backlog the commit drops.
 	discards   []export.Route
+	dedup      dedup
 	savepoints []savepoint
 }
 
 type savepoint struct {
+	dedup                dedup
 	definitions          *definitions
 	changes              *storage.Changes
 	discards, rows, late int
@@ -101,7 +103,7 @@ func (t *Txn) visibleDefinitions(at *snapshot) *definitions {
 
 // Savepoint starts a savepoint, and returns its number.
 func (t *Txn) Savepoint() int {
-	saved := savepoint{definitions: t.definitions, discards: len(t.discards), rows: len(t.rows), late: len(t.late)}
+	saved := savepoint{dedup: t.dedup, definitions: t.definitions, discards: len(t.discards), rows: len(t.rows), late: len(t.late)}
 	if t.changes != nil {
 		saved.changes = t.changes.Clone()
 	}
@@ -115,6 +117,7 @@ func (t *Txn) RollbackTo(number int) {
 	saved := t.savepoints[number]
 	t.definitions, t.changes, t.savepoints = saved.definitions, saved.changes, t.savepoints[:number]
 	t.discards, t.rows, t.late = t.discards[:saved.discards], t.rows[:saved.rows], t.late[:saved.late]
+	t.dedup = saved.dedup
 	t.inserts.Undo(number)
 	t.Savepoint()
 }
@@ -130,10 +133,14 @@ func (t *Txn) Release(number int) {
 // client any reply. Commit and Rollback do so themselves.
 func (t *Txn) AwaitDurable() { t.db.committer.await(t.sawCommit) }
 
-// Commit returns once the transaction is durable and visible. After an error it is rolled back.
+// Commit returns once the transaction is durable and visible. After an error, also ErrRepeated, it is rolled back.
 func (t *Txn) Commit(ctx context.Context) error {
 	defer t.Rollback()
-	if t.inserts.IsEmpty() && !t.isWriter {
+	if earlier := t.dedup.earlier; earlier != nil {
+		t.db.committer.awaitAccepted() // Pebble shows a key before its fsync.
+		return t.dedup.verdict(earlier.rows)
+	}
+	if t.inserts.IsEmpty() && !t.isWriter && t.dedup.key.name == "" {
 		return nil
 	}
 	started := time.Now()

@@ -18,6 +18,9 @@ func (s *Session) set(name, value string, local bool) error {
 	if name == settings.Role || name == settings.SessionAuthorization {
 		return s.setIdentity(name, value, local)
 	}
+	if name == settings.DedupKey {
+		return s.setDedupKey(value, local)
+	}
 	changed, err := s.settings.With(name, value)
 	if err != nil {
 		return err
@@ -97,7 +100,7 @@ func (s *Session) ReportSettings() {
 }
 
 func (s *Session) runSet(statement *ast.Set) error {
-	if statement.Local && !s.txn.outlastsStatement() {
+	if statement.Local && !s.txn.outlastsStatement() && !strings.EqualFold(statement.Name, settings.DedupKey) {
 		s.warn(needsBlock("SET LOCAL"))
 	}
 	if len(statement.Values) == 0 {

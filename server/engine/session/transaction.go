@@ -76,7 +76,9 @@ func (s *Session) commit() error {
 	}
 	t := s.txn.engine
 	s.txn.engine, s.txn.state = nil, implicit // However this ends, the block is over.
-	if err := t.Commit(&s.ctx); err != nil {
+	if err := t.Commit(&s.ctx); errors.Is(err, engine.ErrRepeated) {
+		s.noteRepeat()
+	} else if err != nil {
 		s.rollback()
 		return err
 	}

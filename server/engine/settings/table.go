@@ -21,6 +21,7 @@ const (
 	Role                 = "role"
 	SessionAuthorization = "session_authorization"
 	MaxConnections       = "max_connections"
+	DedupKey             = "weir.dedup_key"
 )
 
 // TransactionModes are the settings that last for one transaction, and start from
@@ -137,6 +138,8 @@ var definitions = []*Definition{
 		Description: "Whether this transaction is read-only."},
 	{Name: "transaction_timeout", Default: "0", Kind: duration(func(v *Values) *time.Duration { return &v.TransactionTimeout }),
 		Description: "Ends a session whose transaction lasts this long."},
+	{Name: DedupKey, Kind: text,
+		Description: "Names this transaction, so that a retry of it changes nothing."},
 	{Name: "xmloption", Default: "content", Kind: enum(nil, "content", "document"),
 		Description: "Has no effect: there is no XML type."},
 }

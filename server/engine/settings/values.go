@@ -123,8 +123,6 @@ var customName = regexp.MustCompile(`^[\pL_][\pL\d_$]*(\.[\pL_][\pL\d_$]*)+$`)
 func (v *Values) withCustom(name, value string) (*Values, error) {
 	_, known := v.custom[name]
 	switch {
-	case name == "weir.dedup_key":
-		return nil, sql.Unsupported("weir.dedup_key")
 	case !strings.Contains(name, ".") || strings.HasPrefix(name, "weir."):
 		return nil, Unrecognized(name)
 	case !customName.MatchString(name):
@@ -182,7 +180,7 @@ func (v *Values) BetweenTransactions() *Values {
 }
 
 // ResetTo returns initial with what RESET ALL leaves of v: the role, the
-// transaction's modes, and the names of custom settings.
+// transaction's modes and key, and the names of custom settings.
 func (v *Values) ResetTo(initial *Values) *Values {
 	reset := *initial
 	reset.Identity = v.Identity
@@ -191,7 +189,7 @@ func (v *Values) ResetTo(initial *Values) *Values {
 		reset.custom[name] = initial.custom[name]
 	}
 	kept := &reset
-	for _, name := range []string{Isolation, ReadOnly, Deferrable, Role, SessionAuthorization, "is_superuser"} {
+	for _, name := range []string{Isolation, ReadOnly, Deferrable, Role, SessionAuthorization, "is_superuser", DedupKey} {
 		kept = kept.copyFrom(v, name, name)
 	}
 	return kept
