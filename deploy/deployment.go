@@ -7,10 +7,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // A Deployment is what a deployment file says. A setting that it leaves out is zero.
@@ -25,6 +28,8 @@ type Deployment struct {
 	// Export holds the targets by TargetName. It is nil if the file has no
 	// export section, and empty if the section is.
 	Export map[string]Target
+	// Unused names the parts of Volt's file that do not apply to weir.
+	Unused []string
 }
 
 // An Error is a mistake in a deployment file.
@@ -36,7 +41,8 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("%s, line %d: %s", e.Path, e.Line, e.Message) }
 
-// Load reads and checks a deployment file. Paths in it are relative to the file.
+// Load reads and checks a deployment file, weir's or Volt's. Paths in weir's are
+// relative to the file; for those in Volt's, see Anchor.
 func Load(path string) (*Deployment, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
@@ -50,12 +56,34 @@ func Load(path string) (*Deployment, error) {
 }
 
 func (r *reader) deployment(text []byte) (*Deployment, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", r.path, err)
+	}
+	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")) {
+		top, err := r.xmlTree(text)
+		if err != nil {
+			return nil, err
+		}
+		return r.volt(top)
+	}
 	root, err := r.parse(text)
 	if err != nil {
 		return nil, err
 	}
+	if entries, _ := r.entries(root); !slices.ContainsFunc(entries, hasKey("deployment")) {
+		return r.settings(root)
+	}
+	file := &element{}
+	if err := r.addYAML(file, "", 1, root); err != nil {
+		return nil, err
+	}
+	return r.volt(file.children[0])
+}
+
+func (r *reader) settings(root ast.Node) (*Deployment, error) {
 	d := &Deployment{}
-	err = r.fields(root, map[string]field{
+	err := r.fields(root, map[string]field{
 		"listen":  scalar(r, &d.Listen, parseAddress),
 		"http":    scalar(r, &d.HTTP, parseAddress),
 		"data":    scalar(r, &d.Data, r.parsePath),
@@ -73,10 +101,6 @@ func (r *reader) deployment(text []byte) (*Deployment, error) {
 
 // parse returns the body of the file's one document, or nil if it is empty.
 func (r *reader) parse(text []byte) (ast.Node, error) {
-	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
-	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")) {
-		return nil, &Error{r.path, 1, "a deployment file in XML is not supported; write it in YAML"}
-	}
 	file, err := parser.ParseBytes(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
 		return nil, &Error{r.path, syntax.GetToken().Position.Line, syntax.GetMessage()}

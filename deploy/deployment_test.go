@@ -53,7 +53,6 @@ var mistakes = map[string]string{
 	"memory: 1,5GB":                `line 1: memory: "1,5GB" is not a size`,
 	"memory: 9EiB":                 `line 1: memory: "9EiB" is not a size`,
 	"just words":                   `line 1: expected lines of the form "key: value"`,
-	"<deployment/>":                "line 1: a deployment file in XML is not supported",
 	"cluster: {}":                  "line 1: the cluster section is not supported",
 	"export:\n  a: &b\n    dir: c": "line 2: YAML anchors and aliases are not supported",
 	"export:\n  a: {dir: d}":       `line 2: target "a" needs a type`,

@@ -16,7 +16,7 @@ import (
 )
 
 // maxBatchSize bounds a request's body, which is held in memory until it is accepted.
-const maxBatchSize = 256 << 20
+const maxBatchSize = 64 << 20
 
 // HTTP holds the settings of an http target.
 type HTTP struct {
@@ -68,7 +68,7 @@ func parseHTTPURL(text string) (Secret, error) {
 func parseBatchSize(text string) (int64, error) {
 	size, err := ParseSize(text)
 	if size > maxBatchSize {
-		return 0, fmt.Errorf("%q is more than 256MiB", text)
+		return 0, fmt.Errorf("%q is more than 64MiB", text)
 	}
 	return size, err
 }

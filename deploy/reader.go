@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/goccy/go-yaml/ast"
@@ -21,7 +22,13 @@ type reader struct {
 type field func(entry *ast.MappingValueNode) error
 
 func (r *reader) errorf(at ast.Node, format string, args ...any) error {
-	return &Error{r.path, at.GetToken().Position.Line, fmt.Sprintf(format, args...)}
+	return &Error{r.path, lineOf(at), fmt.Sprintf(format, args...)}
+}
+
+func lineOf(node ast.Node) int { return node.GetToken().Position.Line }
+
+func hasKey(key string) func(*ast.MappingValueNode) bool {
+	return func(entry *ast.MappingValueNode) bool { return keyOf(entry) == key }
 }
 
 func keyOf(entry *ast.MappingValueNode) string { return entry.Key.GetToken().Value }
@@ -39,8 +46,7 @@ func (r *reader) entries(node ast.Node) ([]*ast.MappingValueNode, error) {
 	}
 }
 
-// fields reads a mapping. Unknown keys are reported last, since they may
-// belong to a type of target that is not supported.
+// fields reads a mapping.
 func (r *reader) fields(node ast.Node, fields map[string]field) error {
 	entries, mistake := r.entries(node)
 	for _, entry := range entries {
@@ -62,9 +68,9 @@ func (r *reader) fields(node ast.Node, fields map[string]field) error {
 // scalar returns the field that parses a single value.
 func scalar[T any](r *reader, into *T, parse func(string) (T, error)) field {
 	return func(entry *ast.MappingValueNode) error {
-		text, err := r.text(entry.Value)
+		written, err := plainText(entry.Value)
 		if err == nil {
-			*into, err = parse(text)
+			err = r.parseValue(written, property(into, parse))
 		}
 		if err != nil {
 			return r.errorf(entry.Key, "%s: %v", keyOf(entry), err)
@@ -73,18 +79,40 @@ func scalar[T any](r *reader, into *T, parse func(string) (T, error)) field {
 	}
 }
 
-func (r *reader) text(node ast.Node) (text string, err error) {
+func plainText(node ast.Node) (string, error) {
 	switch node.(type) {
 	case nil, *ast.NullNode:
+		return "", nil
 	case *ast.StringNode, *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode:
-		text, err = r.expand(node.GetToken().Value)
+		return node.GetToken().Value, nil
 	default:
-		err = errors.New("expected one plain value")
+		return "", errors.New("expected one plain value")
 	}
-	if err == nil && text == "" {
-		err = errors.New("the value is empty")
+}
+
+// A setter parses a value, and keeps it.
+type setter func(text string) error
+
+func property[T any](into *T, parse func(string) (T, error)) setter {
+	return func(text string) (err error) {
+		*into, err = parse(text)
+		return err
 	}
-	return text, err
+}
+
+// parseValue expands a value and sets it. An error quotes it as it is written,
+// since what comes from the environment may be secret.
+func (r *reader) parseValue(written string, set setter) error {
+	text, err := r.expand(written)
+	if err != nil {
+		return err
+	} else if text == "" {
+		return errors.New("the value is empty")
+	}
+	if err = set(text); err != nil && text != written {
+		return errors.New(strings.ReplaceAll(err.Error(), strconv.Quote(text), strconv.Quote(written)))
+	}
+	return err
 }
 
 // expand replaces each ${NAME}. It works on one parsed value, so a variable

@@ -92,7 +92,7 @@ func (r *reader) target(entry *ast.MappingValueNode) (t Target, err error) {
 	if err != nil {
 		return t, err
 	}
-	at := slices.IndexFunc(entries, func(e *ast.MappingValueNode) bool { return keyOf(e) == "type" })
+	at := slices.IndexFunc(entries, hasKey("type"))
 	if at < 0 {
 		return t, r.errorf(entry.Key, `target %q needs a type, such as "type: csv"`, keyOf(entry))
 	}

@@ -1,0 +1,50 @@
+package deploy
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+)
+
+// Describe returns a line for each thing that the file sets. It shows no secret, and so no URL.
+func (d *Deployment) Describe() []string {
+	var lines []string
+	add := func(set bool, name, value string) {
+		if set {
+			lines = append(lines, name+": "+value)
+		}
+	}
+	add(d.Listen != "", "listen", d.Listen)
+	add(d.HTTP != "", "http", d.HTTP)
+	add(d.Data != "", "data", d.Data)
+	add(d.Memory != 0, "memory", humanize.IBytes(uint64(d.Memory)))
+	add(d.TLS != nil, "tls", "on")
+	for _, name := range slices.Sorted(maps.Keys(d.Export)) {
+		add(true, fmt.Sprintf("target %q", name), d.Export[name].describe())
+	}
+	add(len(d.Unused) > 0, "does not apply", strings.Join(d.Unused, ", "))
+	return lines
+}
+
+func (t Target) describe() string {
+	text := t.Type
+	switch {
+	case t.HTTP != nil:
+		text += fmt.Sprintf(", %s of %s", strings.ToUpper(t.HTTP.Method), t.HTTP.Format)
+	case t.Postgres != nil:
+		text += fmt.Sprintf(", table %s in %s", t.Postgres.Table, cmp.Or(t.Postgres.Schema, "the current schema"))
+	case t.Dir != "":
+		text += " files in " + t.Dir
+	}
+	if t.Compress != "" && t.Compress != "none" {
+		text += ", " + t.Compress
+	}
+	if t.Volt != nil {
+		text += ", in Volt's format"
+	}
+	return text
+}
