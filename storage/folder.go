@@ -22,6 +22,7 @@ const (
 	lockFile      = "LOCK"
 	pebbleDir     = "pebble"
 	segmentDir    = "segments"
+	lostAndFound  = "lost+found"
 )
 
 func (s *Store) path(name string) string { return s.fs.PathJoin(s.dir, name) }
@@ -37,7 +38,7 @@ func (s *Store) lockFolder() error {
 	}
 	ours := slices.Contains(names, formatFile) || slices.Contains(names, newFormatFile)
 	for _, name := range names {
-		if !ours && name != lockFile && name != "lost+found" {
+		if !ours && name != lockFile && name != lostAndFound {
 			return fmt.Errorf("it is not empty and is not a weir data folder (it holds %q); choose a new or empty folder", name)
 		}
 	}
@@ -57,14 +58,18 @@ func (s *Store) checkFormat() (exists bool, err error) {
 		return false, err
 	}
 	defer file.Close()
-	var version int
+	_, err = readFormat(file)
+	return true, err
+}
+
+func readFormat(file io.Reader) (version int, err error) {
 	if _, err := fmt.Fscanf(io.LimitReader(file, 64), formatText, &version); err != nil || version < 1 {
-		return false, fmt.Errorf("its %s file does not name a weir storage format", formatFile)
+		return 0, fmt.Errorf("its %s file does not name a weir storage format", formatFile)
 	}
 	if version > FormatVersion {
-		return false, fmt.Errorf("it has storage format %d, and this weir reads only up to %d; run a newer weir", version, FormatVersion)
+		return 0, fmt.Errorf("it has storage format %d, and this weir reads only up to %d; run a newer weir", version, FormatVersion)
 	}
-	return true, nil
+	return version, nil
 }
 
 func (s *Store) beginSetup() error {

@@ -58,8 +58,12 @@ func (s *Store) Record(space Space, id uint64) (value []byte, found bool, err er
 
 // Records calls visit for each record of a space, in order. It may keep the value.
 func (s *Store) Records(space Space, visit func(id uint64, value []byte) error) error {
+	return records(s, space, visit)
+}
+
+func records(from Reader, space Space, visit func(id uint64, value []byte) error) error {
 	prefix := []byte{recordTag, byte(space)}
-	records := s.Iterate(prefix, PrefixEnd(nil, prefix))
+	records := from.Iterate(prefix, PrefixEnd(nil, prefix))
 	var err error
 	for err == nil && records.Next() {
 		err = visit(binary.BigEndian.Uint64(records.Key()[len(prefix):]), slices.Clone(records.Value()))

@@ -110,7 +110,7 @@ func (l *Log) Trim(through uint64) (freed int64, err error) {
 	// A file may go only once no crash can bring back the entry that names it.
 	batch.Commit(len(segments) > 0)
 	for _, segment := range segments {
-		l.store.removeSegment(segment)
+		l.store.retireSegment(segment)
 	}
 	l.trimmed = last
 	return start - l.start.Swap(start), nil

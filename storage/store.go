@@ -38,6 +38,7 @@ type Store struct {
 	journal *Log
 
 	lastSegment atomic.Uint64
+	retired     retired
 	// credit is how much may be admitted before the free space is measured again.
 	credit atomic.Int64
 }

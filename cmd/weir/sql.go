@@ -30,7 +30,7 @@ the script is standard input. The first error ends the run.`,
 		},
 	}
 	command.Flags().StringArrayVarP(&queries, "command", "c", nil, "the `SQL` to run; may be repeated")
-	command.Flags().StringVar(&url, "url", "", "the server's `URL` (default the PG* variables, else postgres://weir@127.0.0.1:7432/weir)")
+	urlFlag(command, &url)
 	return command
 }
 

@@ -24,9 +24,11 @@ func (db *Database) recoverState() error {
 	}
 	s := &db.state
 	s.stores, s.counts = map[catalog.ID]*views.Store{}, map[counter]int64{}
-	if err := db.loadCatalog(); err != nil {
+	stored, err := storedCatalog(db.store)
+	if err != nil {
 		return err
 	}
+	s.definitions.Store(newDefinitions(stored))
 	for relation := range db.Catalog().Relations() {
 		if relation.Kind != catalog.MaterializedView {
 			continue
@@ -61,18 +63,16 @@ func (db *Database) number(record uint64) (uint64, error) {
 	return binary.LittleEndian.Uint64(value), nil
 }
 
-func (db *Database) loadCatalog() error {
+func storedCatalog(store *storage.Store) (*catalog.Catalog, error) {
 	var records []catalog.Record
-	err := db.store.Records(storage.CatalogRecords, func(id uint64, value []byte) error {
+	err := store.Records(storage.CatalogRecords, func(id uint64, value []byte) error {
 		records = append(records, catalog.Record{ID: catalog.ID(id), Data: value})
 		return nil
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	loaded, err := catalog.Load(records)
-	db.state.definitions.Store(newDefinitions(loaded))
-	return err
+	return catalog.Load(records)
 }
 
 func (db *Database) loadView(relation *catalog.Relation, checkpoint uint64) error {

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weirdb/weir/sql/types"
@@ -37,9 +38,10 @@ type Relation struct {
 	Owner   ID      `json:"owner"`
 	Grants  []Grant `json:"grants,omitzero"`
 	Comment string  `json:"comment,omitempty"`
-	// Created is in microseconds since 1970, and no two relations ever share
-	// it. A stream's is its export generation.
+	// Created is in microseconds since 1970, and no two relations ever share it.
 	Created int64 `json:"created"`
+	// Generation takes the place of Created for export, after a restore.
+	Generation int64 `json:"generation,omitempty"`
 
 	// Columns are the live columns, in order of ID. A view's are its outputs.
 	Columns []Column `json:"columns"`
@@ -140,6 +142,9 @@ func (r *Relation) names() []qualifiedName {
 	}
 	return names
 }
+
+// ExportGeneration tells the relation's exported rows from those of any other.
+func (r *Relation) ExportGeneration() int64 { return cmp.Or(r.Generation, r.Created) }
 
 // Clone returns a copy whose fields, columns, indexes, checks, policies and sequence
 // options may be changed. What those in turn refer to is shared.

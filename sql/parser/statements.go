@@ -18,6 +18,7 @@ var statementRules = map[string]statementRule{
 	"comment":  (*parser).comment,
 	"refresh":  (*parser).refresh,
 	"truncate": (*parser).truncate,
+	"backup":   func(*parser) ast.Statement { return &ast.Backup{} },
 	"copy":     (*parser).copy,
 	"grant":    (*parser).grant,
 	"revoke":   (*parser).revoke,

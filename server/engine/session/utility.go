@@ -56,6 +56,8 @@ func (s *Session) runCommand(p *portal) (string, error) {
 		p.rows.batch = newCollector(p.result.Columns).batch
 		s.show(tree.Name, p.rows.batch)
 		return "SHOW", nil
+	case *ast.Backup:
+		return "BACKUP", s.backup()
 	case *ast.Discard:
 		return "DISCARD " + tree.What, s.discard(tree.What)
 

@@ -75,6 +75,9 @@ type Show struct {
 	Name string
 }
 
+// Backup is BACKUP.
+type Backup struct{ Source }
+
 // Discard is DISCARD. What is "ALL", "PLANS", "SEQUENCES" or "TEMP".
 type Discard struct {
 	Source
