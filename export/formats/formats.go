@@ -5,12 +5,14 @@ import (
 	"github.com/weirdb/weir/export/csv"
 	"github.com/weirdb/weir/export/file"
 	"github.com/weirdb/weir/export/jsonl"
+	"github.com/weirdb/weir/export/parquet"
 )
 
 var writers = map[string]func(*compress.Codec) file.Format{
-	"csv":   csv.Format.Compressed,
-	"tsv":   csv.TSV.Compressed,
-	"jsonl": jsonl.Format.Compressed,
+	"csv":     csv.Format.Compressed,
+	"tsv":     csv.TSV.Compressed,
+	"jsonl":   jsonl.Format.Compressed,
+	"parquet": parquet.Format,
 }
 
 // Find returns the format of a type of target, if that writes files. The
