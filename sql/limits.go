@@ -63,9 +63,10 @@ const (
 	// DefaultMaxConnections bounds the open sessions, unless --max-connections does. Past it: 53300.
 	DefaultMaxConnections = 4096
 
-	// MaxPreparedStatements, MaxPortals and MaxCustomSettings bound what one
-	// session keeps by name. Past them: 54000.
+	// These bound what one session keeps by name. Past them: 54000.
 	MaxPreparedStatements = 100_000
+	MaxSavepoints         = 100_000
+	MaxChannels           = 100_000
 	MaxPortals            = 1000
 	MaxCustomSettings     = 1000
 

@@ -43,6 +43,16 @@ func (p *pending) truncate(listens, notifications int) {
 	p.listens, p.notifications = p.listens[:listens], p.notifications[:notifications]
 }
 
+func (s *Session) listen(channel string) error {
+	p := &s.txn.pending
+	if len(s.channels)+len(p.listens) >= sql.MaxChannels {
+		return sql.Errorf(sql.ProgramLimitExceeded, "a session can listen on %d channels at most", sql.MaxChannels)
+	}
+	// The name must not keep the query's text alive.
+	p.listens = append(p.listens, listenChange{channel: strings.Clone(channel), listen: true})
+	return nil
+}
+
 func (s *Session) notify(channel, payload string) error {
 	switch {
 	case channel == "":

@@ -229,6 +229,10 @@ func (s *Session) runSavepoint(name string) error {
 	if t.state != inBlock {
 		return needsBlock("SAVEPOINT")
 	}
+	if len(t.savepoints) >= sql.MaxSavepoints {
+		return sql.Errorf(sql.ProgramLimitExceeded, "a transaction can have %d savepoints at most", sql.MaxSavepoints).
+			WithHint("Release those that are no longer needed.")
+	}
 	t.savepoints = append(t.savepoints, savepoint{
 		name: name, engine: t.engine.Savepoint(), settings: s.settings, lasting: t.lasting,
 		listens: len(t.pending.listens), notifications: len(t.pending.notifications),

@@ -71,8 +71,7 @@ func (s *Session) runCommand(p *portal) (string, error) {
 		return s.closeCursor(tree.Name)
 
 	case *ast.Listen:
-		s.txn.pending.listens = append(s.txn.pending.listens, listenChange{channel: tree.Channel, listen: true})
-		return "LISTEN", nil
+		return "LISTEN", s.listen(tree.Channel)
 	case *ast.Unlisten:
 		s.txn.pending.listens = append(s.txn.pending.listens, listenChange{channel: tree.Channel})
 		return "UNLISTEN", nil
