@@ -2,8 +2,10 @@ package deploy
 
 import (
 	"cmp"
+	"crypto/tls"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -47,4 +49,22 @@ func (t Target) describe() string {
 		text += ", in Volt's format"
 	}
 	return text
+}
+
+// FixedChanges returns the keys that differ in a later file, of those that a reload does not take over.
+func (d *Deployment) FixedChanges(later *Deployment) (keys []string) {
+	for key, same := range map[string]bool{
+		"listen": d.Listen == later.Listen, "http": d.HTTP == later.HTTP, "data": d.Data == later.Data,
+		"memory": d.Memory == later.Memory, "tls": reflect.DeepEqual(chainOf(d.TLS), chainOf(later.TLS)),
+	} {
+		if !same {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+func chainOf(certificate *tls.Certificate) [][]byte {
+	return cmp.Or(certificate, &tls.Certificate{}).Certificate
 }

@@ -20,7 +20,7 @@ const maxBatchSize = 64 << 20
 
 // HTTP holds the settings of an http target.
 type HTTP struct {
-	// URL may hold {stream} after its host.
+	// URL may hold {stream} after its host, and in Volt's file {generation} and {hour}.
 	URL    Secret
 	Method string
 	// Format is "json", "jsonl" or "csv". Volt's file also has "form".

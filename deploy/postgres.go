@@ -18,7 +18,7 @@ type Postgres struct {
 	Password Secret
 	// Schema is "" for the first one in the search path.
 	Schema string
-	// Table may hold {stream}.
+	// Table may hold {stream}, and in Volt's file {generation}.
 	Table string
 	// CreateTables lets weir create missing tables and add missing columns.
 	CreateTables bool

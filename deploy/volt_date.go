@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 )
@@ -65,4 +66,17 @@ func (f DateFormat) format(t time.Time) (string, error) {
 		return "", fmt.Errorf("%q has no closing quote", f)
 	}
 	return string(text), nil
+}
+
+var dateParts = regexp.MustCompile(`\d+|January|Jan|Monday|Mon|AM`)
+
+// Regexp returns an expression that matches what Format prints for a time in UTC.
+func (f DateFormat) Regexp() string {
+	shortest := regexp.QuoteMeta(f.Format(time.Date(2001, 1, 1, 1, 1, 1, 1e6, time.UTC)))
+	return dateParts.ReplaceAllStringFunc(shortest, func(part string) string {
+		if part[0] > '9' {
+			return "[A-Za-z]+"
+		}
+		return fmt.Sprintf(`\d{%d,}`, len(part))
+	})
 }

@@ -6,6 +6,7 @@
 // (loop.go), which hands the rows to a target, stores the cursor, and frees the
 // outbox behind it.
 //
+// kinds.go makes each type of target, and reload.go replaces them while loops run.
 // Package target says what a target must do. Package file does it for files,
 // and package csv is a format for those.
 package export

@@ -46,7 +46,7 @@ func (m *Manager) sweep() {
 		case <-m.sweeping:
 		}
 		err := m.dropDiscarded()
-		for err == nil && !m.configured && m.stopping.Err() == nil {
+		for err == nil && !m.configured.Load() && m.stopping.Err() == nil {
 			largest, excess := m.excess()
 			if excess <= 0 {
 				break
@@ -56,7 +56,7 @@ func (m *Manager) sweep() {
 				warned = true
 			}
 			// Dropping a little more than needed spares the next commits an fsync each.
-			err = largest.dropOldest(min(excess, m.entryBytes) + m.unclaimedBytes/256)
+			err = largest.unattended(func() error { return largest.dropOldest(min(excess, m.entryBytes) + m.unclaimedBytes/256) })
 		}
 		if err != nil {
 			m.logger.Error("cannot drop rows from an outbox", "error", err)
@@ -66,14 +66,20 @@ func (m *Manager) sweep() {
 
 func (m *Manager) dropDiscarded() error {
 	for _, o := range m.outboxesOf(nil) {
-		if o.destination.Destination != nil {
-			continue
-		}
-		if err := o.dropThrough(o.toDiscard()); err != nil {
+		if err := o.unattended(func() error { return o.dropThrough(o.toDiscard()) }); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// unattended does some work unless the outbox's target is declared, or still has a loop.
+func (o *outbox) unattended(work func() error) error {
+	if o.destination.declared.Load() != nil || !o.destination.attended.TryLock() {
+		return nil
+	}
+	defer o.destination.attended.Unlock()
+	return work()
 }
 
 // excess returns the largest outbox, and by how much all together exceed unclaimedBytes.
@@ -103,6 +109,8 @@ func (o *outbox) dropOldest(bytes int64) error {
 
 // noteOverflow wakes sweep if more than unclaimedBytes is stored.
 func (m *Manager) noteOverflow() {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
 	var total int64
 	for _, d := range m.destinations {
 		total += d.stored.Load()

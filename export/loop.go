@@ -16,10 +16,11 @@ import (
 // cursor. After any failure the target starts again from that cursor.
 type loop struct {
 	*outbox
-	manager *Manager
-	logger  *slog.Logger
-	target  target.Target
-	open    bool
+	manager  *Manager
+	declared *declaration
+	logger   *slog.Logger
+	target   target.Target
+	open     bool
 	// taken is the last row that the target has had, which may be past the cursor.
 	taken int64
 	// skip is how many rows of the first entry to read are already delivered.
@@ -29,16 +30,14 @@ type loop struct {
 // notify wakes an outbox's loop, and starts it if need be. An outbox whose
 // target is not declared has none.
 func (m *Manager) notify(o *outbox) {
-	if o.destination.Destination == nil {
+	if o.destination.declared.Load() == nil {
 		return
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if !o.running {
 		o.running = true
-		l := &loop{outbox: o, manager: m, logger: m.logger.With("stream", o.Stream, "target", o.Target)}
-		l.target = o.destination.NewTarget(o.source(), o.save)
-		m.workers.Go(l.run)
+		m.workers.Go(func() { m.attend(o) })
 	}
 	signal(o.wake)
 	if o.untakenBytes() >= urgentBytes {
@@ -46,25 +45,72 @@ func (m *Manager) notify(o *outbox) {
 	}
 }
 
+// attend runs an outbox's loop for one declaration of its target after another.
+func (m *Manager) attend(o *outbox) {
+	o.destination.attended.RLock()
+	defer signal(m.sweeping)
+	defer o.destination.attended.RUnlock()
+	for declared := m.nextDeclaration(o, nil); declared != nil; declared = m.nextDeclaration(o, declared) {
+		l := &loop{outbox: o, manager: m, declared: declared, logger: m.logger.With("stream", o.Stream, "target", o.Target)}
+		l.target = declared.NewTarget(o.source(), o.save)
+		l.run()
+	}
+}
+
+// nextDeclaration returns what the loop goes on with, or nil if it ends: its
+// target is gone, or its route has no stream and no rows left.
+func (m *Manager) nextDeclaration(o *outbox, previous *declaration) *declaration {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	switch declared := o.destination.declared.Load(); {
+	case declared == nil:
+		o.failure = m.undeclared(o.Target)
+	case declared != previous, m.stopping.Err() == nil && (o.live.Load() || o.committed.Load() > o.progress.Row):
+		return declared
+	}
+	o.running = false
+	return nil
+}
+
 func (l *loop) run() {
 	retry := backoff.NewExponentialBackOff()
 	retry.InitialInterval, retry.MaxInterval, retry.RandomizationFactor = minRetry, maxRetry, 0.2
-	for {
+	for l.destination.declared.Load() == l.declared {
 		stopping, wasOpen, started := l.manager.stopping.Err() != nil, l.open, time.Now()
 		err := l.step(stopping || !l.live.Load())
 		l.report(err)
-		switch {
+		switch postponed, asked := errors.AsType[*target.Postponed](err); {
 		case stopping && !l.open && (err == nil || !wasOpen):
 			return
+		case asked:
+			// Not even a stop tries again before the receiver is ready.
+			if l.wait(nil, time.After(max(time.Until(postponed.Until), retry.NextBackOff()))); l.manager.stopping.Err() != nil {
+				return
+			}
 		case err != nil:
 			l.wait(nil, time.After(retry.NextBackOff()))
-		case !l.open && l.retire():
+		case !l.open && !l.live.Load() && l.pending() == 0:
 			return
 		case l.open:
 			retry.Reset()
 			l.rest(time.Since(started))
 		}
 	}
+	if err := l.handOver(); err != nil {
+		l.logger.Warn("cannot finish with the former export target", "error", err)
+	}
+}
+
+// handOver finishes with a target that a reload has replaced or removed.
+func (l *loop) handOver() error {
+	defer l.target.Close()
+	if !l.open && l.position().State == nil {
+		return nil
+	}
+	if err := l.ensureOpen(); err != nil {
+		return err
+	}
+	return l.finish()
 }
 
 // step makes one delivery, and finishes the target if that is due. With
@@ -110,7 +156,7 @@ func (l *loop) finish() error {
 
 // crowded reports whether the rows that wait for Finish are on their way to filling the backlog.
 func (l *loop) crowded() bool {
-	return l.taken > l.position().Row && l.destination.stored.Load() > min(l.destination.maxBacklog/2, maxHeldBytes)
+	return l.taken > l.position().Row && l.destination.stored.Load() > min(l.destination.maxBacklog.Load()/2, maxHeldBytes)
 }
 
 // untaken returns the number of committed rows that the target has yet to get.
@@ -140,8 +186,8 @@ func (l *loop) deliver() error {
 	}
 	row := l.taken
 	shape, last := l.shapeOf(row + 1)
-	r := &run{ctx: l.manager.stopped, entries: l.log.Read(uint64(row), uint64(last)), skip: l.skip, row: row - l.skip, last: last}
-	l.skip = 0
+	r := &run{ctx: l.declared.left, entries: l.log.Read(uint64(row), uint64(last)), skip: l.skip, row: row - l.skip, last: last}
+	r.entryAfter = r.row
 	cursor, err := l.target.Deliver(&target.Rows{
 		First: row + 1, Columns: shape.Columns, ShapeSince: shape.Since, Bytes: l.untakenBytes(), Next: r.next,
 	})
@@ -150,7 +196,7 @@ func (l *loop) deliver() error {
 		return err
 	}
 	l.report(nil)
-	l.taken = max(r.row, row)
+	l.taken, l.skip = r.resume()
 	l.heldBytes.Add(r.bytes)
 	if stored := l.position(); cursor.Row != stored.Row || !bytes.Equal(cursor.State, stored.State) {
 		l.save(cursor)
@@ -177,16 +223,8 @@ func (l *loop) wait(news <-chan struct{}, due <-chan time.Time) {
 	select {
 	case <-news:
 	case <-due:
-	case <-l.manager.stopping.Done():
+	case <-l.declared.leaving.Done():
 	}
-}
-
-// retire ends the loop of a route that has no stream and no rows left.
-func (l *loop) retire() bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.running = l.live.Load() || l.committed.Load() > l.progress.Row
-	return !l.running
 }
 
 // report logs each change between working and failing.
@@ -195,6 +233,10 @@ func (l *loop) report(err error) {
 		if l.setFailure("") {
 			l.logger.Info("the export target works again")
 		}
+		return
+	}
+	if l.declared.left.Err() != nil {
+		l.logger.Info("a delivery was cut short; its rows wait on disk")
 		return
 	}
 	l.destination.failures.Add(1)

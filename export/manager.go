@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/weirdb/weir/deploy"
@@ -23,11 +24,13 @@ type Manager struct {
 	store  *storage.Store
 	logger *slog.Logger
 	// configured says that the database has, or once had, an export section.
-	configured bool
+	configured atomic.Bool
+	// stamping says that a target shows the time of each transaction.
+	stamping atomic.Bool
 	// These are the limits of the same names, which tests lower.
 	entryBytes, unclaimedBytes int64
 
-	// mu guards changes to the maps, which only the committer makes.
+	// mu guards the maps, and started. Only the committer changes outboxes, so it reads that without.
 	mu           sync.RWMutex
 	outboxes     map[Route]*outbox
 	destinations map[string]*destination
@@ -59,25 +62,18 @@ func Open(store *storage.Store, deployment *deploy.Deployment, logger *slog.Logg
 	return m, nil
 }
 
-func (m *Manager) open(targets map[string]deploy.Target) (err error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if _, m.configured, err = m.store.Record(storage.ExportRecords, configuredRecord); err != nil {
+func (m *Manager) open(targets map[string]deploy.Target) error {
+	_, configured, err := m.store.Record(storage.ExportRecords, configuredRecord)
+	if err != nil {
 		return err
 	}
-	if targets != nil && !m.configured {
-		batch := m.store.NewBatch()
-		defer batch.Close()
-		batch.SetRecord(storage.ExportRecords, configuredRecord, nil)
-		batch.Commit(true)
-		m.configured = true
-	}
+	m.configured.Store(configured)
 	m.workers.Go(m.sweep)
-	for name, config := range targets {
-		if err := m.declareTarget(name, config); err != nil {
-			return err
-		}
+	if _, err := m.Reload(targets); err != nil {
+		return err
 	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	return m.store.Records(storage.OutboxRecords, m.load)
 }
 
@@ -97,7 +93,7 @@ func (m *Manager) add(route Route, id uint32) *outbox {
 		Route: route, id: id, store: m.store, log: m.store.NewLog(id), destination: m.destination(route.Target),
 		wake: make(chan struct{}, 1), urgent: make(chan struct{}, 1),
 	}
-	if o.destination.Destination == nil {
+	if o.destination.declared.Load() == nil {
 		o.failure = m.undeclared(route.Target)
 	}
 	m.outboxes[route], m.lastID = o, id
@@ -150,7 +146,7 @@ func (m *Manager) Publish() {
 		}
 		m.notify(o)
 	}
-	if !m.configured && len(m.unpublished) > 0 {
+	if !m.configured.Load() && len(m.unpublished) > 0 {
 		m.noteOverflow()
 	}
 	m.unpublished = m.unpublished[:0]
@@ -169,7 +165,7 @@ func (m *Manager) Declare(routes []Route) {
 	for route, o := range m.outboxes {
 		if changed := o.live.Swap(live[o]) != live[o]; changed || !m.started && o.unfinished() {
 			m.notify(o)
-			if o.destination.Destination == nil && (live[o] || o.pending() > 0) {
+			if o.destination.declared.Load() == nil && (live[o] || o.pending() > 0) {
 				m.logger.Warn(m.undeclared(route.Target), "stream", route.Stream)
 			}
 		}

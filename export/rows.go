@@ -3,6 +3,7 @@ package export
 import (
 	"encoding/binary"
 	"slices"
+	"time"
 
 	"github.com/weirdb/weir/sql/types"
 	"github.com/weirdb/weir/storage"
@@ -16,7 +17,9 @@ type Rows struct {
 	// entries is never empty. Each becomes one entry of the outbox.
 	entries []entry
 	encoded []byte
-	header  [binary.MaxVarintLen64]byte
+	// stamp is empty, or the chunk that starts each entry: a count of 0 rows, and the time.
+	stamp  []byte
+	header [binary.MaxVarintLen64]byte
 }
 
 // An entry's chunks are each a count of rows, then an encoded batch.
@@ -39,7 +42,10 @@ func (m *Manager) NewRows(route Route, columns []types.Column) *Rows {
 	if r == nil {
 		r = &Rows{manager: m, entries: []entry{{spool: m.store.NewSpool()}}}
 	}
-	r.route, r.columns = route, columns
+	r.route, r.columns, r.stamp = route, columns, r.stamp[:0]
+	if m.stamping.Load() {
+		r.stamp = binary.AppendVarint(append(r.stamp, 0), time.Now().UnixMicro())
+	}
 	return r
 }
 
@@ -61,6 +67,11 @@ func (r *Rows) AddEncoded(chunk []byte, n int) error {
 	}
 	if r.last().spool.Size() >= r.manager.entryBytes {
 		r.entries = append(r.entries, entry{spool: r.manager.store.NewSpool()})
+	}
+	if len(r.stamp) > 0 && r.last().rows == 0 {
+		if err := r.last().spool.Append(r.stamp); err != nil {
+			return err
+		}
 	}
 	r.last().rows += int64(n)
 	return r.last().spool.Append(binary.AppendUvarint(r.header[:0], uint64(n)), chunk)

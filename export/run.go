@@ -19,12 +19,16 @@ type run struct {
 	skip int64
 	// row is the last row read, and last is where the run ends at the latest.
 	row, last int64
-	bytes     int64
+	// origin is that of the present entry, which starts after row entryAfter.
+	origin     target.Origin
+	entryAfter int64
+	// bytes is the size of the entries that have been read to their ends.
+	bytes int64
 }
 
 // next implements target.Rows.Next.
 func (r *run) next(block *target.Block) error {
-	block.Data, block.Batches, block.Skip = block.Data[:0], block.Batches[:0], 0
+	block.Data, block.Batches, block.Origins, block.Skip = block.Data[:0], block.Batches[:0], block.Origins[:0], 0
 	for len(block.Data) < target.BlockBytes && r.ctx.Err() == nil {
 		data, err := r.entries.Chunks().Next(block.Data)
 		if errors.Is(err, io.EOF) {
@@ -38,7 +42,11 @@ func (r *run) next(block *target.Block) error {
 			return err
 		}
 		rows, batch := splitChunk(data[len(block.Data):])
-		r.row += rows
+		if r.row += rows; rows == 0 {
+			r.origin.Time, _ = binary.Varint(batch)
+		} else if r.row == r.origin.Transaction {
+			r.bytes += r.entries.Size()
+		}
 		if r.skip >= rows {
 			r.skip -= rows
 			continue
@@ -47,6 +55,7 @@ func (r *run) next(block *target.Block) error {
 			block.First = r.row - rows + r.skip + 1
 		}
 		block.Data, block.Batches = data, append(block.Batches, batch)
+		block.Origins, block.Last = append(block.Origins, r.origin), r.row
 		block.Skip += int(r.skip)
 		r.skip = 0
 	}
@@ -63,8 +72,17 @@ func (r *run) nextEntry() (bool, error) {
 	if !r.entries.Next() {
 		return false, errors.Join(fmt.Errorf("%w: the outbox ends before row %d", storage.ErrDamaged, r.row+1), r.entries.Close())
 	}
-	r.bytes += r.entries.Size()
+	r.origin, r.entryAfter = target.Origin{Transaction: int64(r.entries.Position())}, r.row
 	return true, nil
+}
+
+// resume returns the last row that has been handed out, and how many rows of
+// its entry the next run has to skip.
+func (r *run) resume() (taken, skip int64) {
+	if r.skip == 0 && r.row == r.origin.Transaction {
+		return r.row, 0
+	}
+	return r.row + r.skip, r.row + r.skip - r.entryAfter
 }
 
 func splitChunk(chunk []byte) (rows int64, batch []byte) {

@@ -40,6 +40,8 @@ type resolved struct {
 	Config
 	deployment  *deploy.Deployment
 	memoryBytes int64
+	// unused holds what noteUnused has logged.
+	unused []string
 }
 
 func (c Config) resolve() (*resolved, error) {
@@ -51,6 +53,10 @@ func (c Config) resolve() (*resolved, error) {
 		}
 	}
 	r.Data = cmp.Or(c.Data, r.deployment.Data, DefaultData)
+	if err := r.deployment.Anchor(r.Data); err != nil {
+		return nil, err
+	}
+	r.noteUnused(r.deployment.Unused)
 	r.Listen = cmp.Or(c.Listen, r.deployment.Listen, DefaultListen)
 	r.HTTP = cmp.Or(c.HTTP, r.deployment.HTTP, DefaultHTTP)
 	r.MaxConnections = cmp.Or(c.MaxConnections, sql.DefaultMaxConnections)

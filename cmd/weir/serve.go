@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -20,7 +22,7 @@ func serveCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the server",
-		Long: `Run the server, until SIGTERM or SIGINT.
+		Long: `Run the server, until SIGTERM or SIGINT. SIGHUP reloads the export targets.
 
 Each flag can also be set by a variable: --max-connections is WEIR_MAX_CONNECTIONS.
 Flags win over variables, and those over the deployment file.
@@ -33,12 +35,20 @@ listens only on loopback.`,
 				return err
 			}
 			config.Logger, config.Password = newLogger(level), os.Getenv("WEIR_PASSWORD")
+			hangups := make(chan os.Signal, 1)
+			signal.Notify(hangups, syscall.SIGHUP)
 			running, err := server.Start(command.Context(), config)
 			if err != nil {
 				return err
 			}
-			<-command.Context().Done()
-			return running.Stop()
+			for {
+				select {
+				case <-hangups:
+					running.Reload()
+				case <-command.Context().Done():
+					return running.Stop()
+				}
+			}
 		},
 	}
 	flags := command.Flags()

@@ -1,6 +1,11 @@
 package target
 
-import "github.com/weirdb/weir/sql/types"
+import (
+	"errors"
+	"io"
+
+	"github.com/weirdb/weir/sql/types"
+)
 
 // BlockBytes is the size that a block is filled to: enough to spread the cost
 // of a system call, and little enough to stay in the processor's cache.
@@ -20,6 +25,14 @@ type Rows struct {
 	Next func(*Block) error
 }
 
+// Take is Next for a target with one goroutine. At the end of the run it gives false, and no error.
+func (r *Rows) Take(block *Block) (more bool, err error) {
+	if err = r.Next(block); errors.Is(err, io.EOF) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
 // NewBatch returns an empty batch with the columns of the run.
 func (r *Rows) NewBatch() *types.Batch {
 	list := make([]types.Type, len(r.Columns))
@@ -34,10 +47,20 @@ type Block struct {
 	// Data is the memory behind Batches.
 	Data    []byte
 	Batches [][]byte
-	// First is the number of the first row that Each visits.
-	First int64
+	// Origins has one entry for each of Batches.
+	Origins []Origin
+	// First and Last are the numbers of the rows that Each visits.
+	First, Last int64
 	// Skip is how many rows of the first batch are already delivered.
 	Skip int
+}
+
+// An Origin describes the transaction that made a batch.
+type Origin struct {
+	// Transaction is the number of its last row. One that fills several entries of the outbox has a number for each.
+	Transaction int64
+	// Time is that of its first row, in microseconds since 1970. It is 0 unless a target had a use for it.
+	Time int64
 }
 
 // Each decodes one batch after another into scratch, and visits it.

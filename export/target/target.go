@@ -20,6 +20,9 @@ type Source struct {
 	Generation int64
 }
 
+// ShapeGeneration returns a number for one version of the stream's columns, given the first row that had them.
+func (s Source) ShapeGeneration(shapeSince int64) int64 { return s.Generation + shapeSince - 1 }
+
 // A Destination is one entry of the deployment file's export section. It is
 // safe for concurrent use.
 type Destination interface {
@@ -37,9 +40,9 @@ type Destination interface {
 type Target interface {
 	// Open returns the cursor to resume from, and drops whatever lies past it.
 	Open(stored Cursor) (Cursor, error)
-	// Deliver takes all the rows of a run, which follows the run before or else
-	// the cursor. It returns the cursor that is durable, which the caller stores.
-	// That may lag until Finish, which then saves one of its own.
+	// Deliver takes a run, which follows the rows taken before or else the cursor.
+	// It may stop after any block. It returns the cursor that is durable, which the
+	// caller stores. That may lag until Finish, which then saves one of its own.
 	Deliver(rows *Rows) (Cursor, error)
 	// Deadline returns when Finish is due, or the zero time if nothing is unfinished.
 	Deadline() time.Time

@@ -1,0 +1,2 @@
+// Package discard is the target that counts rows as delivered, and keeps none.
+package discard
