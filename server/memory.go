@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"runtime/debug"
 	"strconv"
 	"strings"
 
@@ -13,6 +14,9 @@ import (
 
 // assumedMemory stands in for the machine's on systems that have no /proc.
 const assumedMemory = 4 << 30
+
+// minMargin keeps a tiny budget from making the collector run all the time.
+const minMargin = 128 << 20
 
 // memoryBudget returns the size that was asked for, or the deployment's, or a
 // quarter of the memory that the process may use.
@@ -28,6 +32,14 @@ func memoryBudget(asked string, deployed int64) (int64, error) {
 		return deployed, nil
 	}
 	return usableMemory(os.DirFS("/")) / 4, nil
+}
+
+// limitHeap makes the collector keep the process near the budget. The margin is
+// for garbage and for what the budget does not count, such as connections. GOMEMLIMIT overrides it.
+func limitHeap(budget int64) {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(budget + max(budget/2, minMargin))
+	}
 }
 
 // usableMemory returns the machine's memory, or the least limit of the control

@@ -41,6 +41,7 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	limitHeap(r.memoryBytes)
 	s := &Server{config: r, metrics: prometheus.NewRegistry()}
 	s.db, err = engine.Open(engine.Options{
 		Dir: r.Data, Memory: r.memoryBytes, Deployment: r.deployment, Logger: r.Logger, Metrics: s.metrics,

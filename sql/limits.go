@@ -37,10 +37,6 @@ const (
 	// that read other views twice can double at each level. Past it: 54001.
 	MaxPlanColumns = 1 << 20
 
-	// MaxOperatorBytes bounds the rows that one step of a query, such as a sort
-	// or a hash table, holds in memory. Past it: 53200.
-	MaxOperatorBytes = 2 << 30
-
 	// MaxDeltaBytes bounds the groups that one transaction changes in one view,
 	// which are in memory until it commits. Past it: 53200.
 	MaxDeltaBytes = 2 << 30

@@ -37,8 +37,9 @@ type Store struct {
 	lock    io.Closer
 	journal *Log
 
-	lastSegment atomic.Uint64
-	retired     retired
+	lastSegment, lastScratch   atomic.Uint64
+	scratchBytes, spilledBytes atomic.Int64
+	retired                    retired
 	// credit is how much may be admitted before the free space is measured again.
 	credit atomic.Int64
 }
@@ -72,7 +73,7 @@ func (s *Store) open(cacheBytes int64) error {
 		return err
 	}
 	s.source = s.db
-	if err := s.sweepSegments(); err != nil {
+	if err := errors.Join(s.clearScratch(), s.sweepSegments()); err != nil {
 		return err
 	}
 	if s.journal, err = s.OpenLog(journalID); err != nil || exists {

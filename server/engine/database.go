@@ -13,17 +13,16 @@ import (
 	"github.com/weirdb/weir/export"
 	"github.com/weirdb/weir/server/engine/table"
 	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/sql/spill"
 	"github.com/weirdb/weir/sql/types"
 	"github.com/weirdb/weir/storage"
 )
-
-const defaultMemory = 1 << 30
 
 // Options says where and how to open a database. Only Dir is required.
 type Options struct {
 	Dir string
 	FS  storage.FS
-	// Memory is the budget in bytes: half for groups, a quarter for tables and an eighth for Pebble.
+	// Memory is the budget in bytes, which is divided into shares.
 	Memory     int64
 	Deployment *deploy.Deployment
 	Logger     *slog.Logger
@@ -35,6 +34,7 @@ type Options struct {
 // A Database is an open data folder. It is safe for concurrent use.
 type Database struct {
 	store     *storage.Store
+	budget    *spill.Budget
 	tables    *table.Store
 	sequences *table.Sequences
 	exports   *export.Manager
@@ -53,14 +53,15 @@ type Database struct {
 
 // Open opens a data folder, creating it if need be, and recovers what was committed there.
 func Open(options Options) (*Database, error) {
-	memory := cmp.Or(options.Memory, defaultMemory)
-	db := &Database{logger: cmp.Or(options.Logger, slog.Default()), tables: table.NewStore(memory / 4), commitSeconds: newCommitHistogram()}
-	db.checkpointer.cacheBudget = memory / 2
+	memory := divide(cmp.Or(options.Memory, defaultMemory))
+	db := &Database{logger: cmp.Or(options.Logger, slog.Default()), tables: table.NewStore(memory.tables), commitSeconds: newCommitHistogram()}
+	db.checkpointer.cacheBudget = memory.groups
+	db.budget = spill.NewBudget(memory.work, db.newSpillFile)
 	if db.clock = options.Clock; db.clock == nil {
 		db.clock = time.Now
 	}
 	var err error
-	db.store, err = storage.Open(storage.Options{Dir: options.Dir, FS: options.FS, CacheBytes: memory / 8, Logger: db.logger})
+	db.store, err = storage.Open(storage.Options{Dir: options.Dir, FS: options.FS, CacheBytes: memory.blocks, Logger: db.logger})
 	if err != nil {
 		return nil, err
 	}

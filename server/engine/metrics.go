@@ -13,6 +13,9 @@ var (
 	lateMetric       = prometheus.NewDesc("weir_view_late_rows_total", "Rows that came for expired groups, or to a table when already expired, since the server started.", []string{"view"}, nil)
 	journalMetric    = prometheus.NewDesc("weir_journal_bytes", "Size of the journal, which a start has to replay.", nil, nil)
 	cacheMetric      = prometheus.NewDesc("weir_view_cache_bytes", "Memory that cached groups take.", nil, nil)
+	workMetric       = prometheus.NewDesc("weir_work_bytes", "Memory that large statements and transactions hold.", nil, nil)
+	scratchMetric    = prometheus.NewDesc("weir_scratch_bytes", "Size of the files that statements and transactions have spilled to.", nil, nil)
+	spilledMetric    = prometheus.NewDesc("weir_spilled_bytes_total", "Bytes written to such files since the server started.", nil, nil)
 )
 
 func newCommitHistogram() prometheus.Histogram {
@@ -27,7 +30,7 @@ func newCommitHistogram() prometheus.Histogram {
 type collector struct{ db *Database }
 
 func (collector) Describe(out chan<- *prometheus.Desc) {
-	for _, metric := range []*prometheus.Desc{streamRowsMetric, viewGroupsMetric, unmatchedMetric, lateMetric, journalMetric, cacheMetric} {
+	for _, metric := range []*prometheus.Desc{streamRowsMetric, viewGroupsMetric, unmatchedMetric, lateMetric, journalMetric, cacheMetric, workMetric, scratchMetric, spilledMetric} {
 		out <- metric
 	}
 }
@@ -57,4 +60,8 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	}
 	out <- prometheus.MustNewConstMetric(journalMetric, prometheus.GaugeValue, float64(c.db.store.JournalSize()))
 	out <- prometheus.MustNewConstMetric(cacheMetric, prometheus.GaugeValue, float64(c.db.state.cacheBytes.Load()))
+	out <- prometheus.MustNewConstMetric(workMetric, prometheus.GaugeValue, float64(c.db.budget.Used()))
+	scratch, spilled := c.db.store.ScratchSize()
+	out <- prometheus.MustNewConstMetric(scratchMetric, prometheus.GaugeValue, float64(scratch))
+	out <- prometheus.MustNewConstMetric(spilledMetric, prometheus.CounterValue, float64(spilled))
 }

@@ -1,19 +1,24 @@
 package exec
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/weirdb/weir/sql/aggregate"
 	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/plan"
+	"github.com/weirdb/weir/sql/spill"
 	"github.com/weirdb/weir/sql/types"
 )
 
 // A grouping folds all its input when opened, into a table for each grouping set.
 type grouping struct {
-	run   *run
-	input operator
-	sets  []*groupingSet
+	run        *run
+	input      operator
+	sets       []*groupingSet
+	inputTypes []types.Type
+	// repeatable says that the input may be read a second time.
+	repeatable bool
 	// The groups from at on, of the set with this number, have yet to be read.
 	set, at int
 	groups  []int32
@@ -23,8 +28,16 @@ type grouping struct {
 type groupingSet struct {
 	table   *aggregate.Table
 	folder  *aggregate.Folder
-	keyless bool
+	keys    []expr.Expr
 	columns []groupColumn
+	memory  spill.Account
+	// overflow is nil while the table takes new keys.
+	overflow *overflow
+}
+
+func (s *groupingSet) free() {
+	s.table = s.table.Layout().NewTable()
+	s.memory.Release()
 }
 
 // A groupColumn is a column of a set's table, or else a constant for the set.
@@ -34,19 +47,20 @@ type groupColumn struct {
 }
 
 func (c *compiler) aggregate(node *plan.Aggregate) operator {
-	layout := node.Input.Output()
-	g := &grouping{run: c.run, input: c.operator(node.Input), out: newBatch(node.Columns)}
+	layout, volatile := node.Input.Output(), c.volatile
+	g := &grouping{run: c.run, input: c.operator(node.Input), inputTypes: plan.TypesOf(layout), out: newBatch(node.Columns)}
 	keys, calls := c.resolveAll(node.Keys, layout), make([]*aggregate.Call, len(node.Calls))
 	for i, call := range node.Calls {
 		calls[i] = plan.RewriteCall(call, func(e expr.Expr) expr.Expr { return c.resolve(e, layout) })
 	}
+	g.repeatable = c.volatile == volatile
 	for _, members := range node.Sets {
 		var own []expr.Expr
 		for _, key := range members {
 			own = append(own, keys[key])
 		}
 		layout := aggregate.NewLayout(own, calls)
-		set := &groupingSet{table: layout.NewTable(), folder: layout.NewFolder(c.run.env), keyless: len(own) == 0}
+		set := &groupingSet{table: layout.NewTable(), folder: layout.NewFolder(c.run.env), keys: own, memory: c.run.account()}
 		for _, v := range node.Columns {
 			set.columns = append(set.columns, groupColumnOf(node, members, v))
 		}
@@ -75,29 +89,69 @@ func groupColumnOf(node *plan.Aggregate, members []int, v plan.Var) groupColumn 
 }
 
 func (g *grouping) open() error {
+	g.start()
+	err := drain(g.input, g.fold)
+	if errors.Is(err, errStatesGrow) {
+		g.start()
+		for _, set := range g.sets {
+			if len(set.keys) > 0 {
+				g.overflow(set)
+			}
+		}
+		err = drain(g.input, g.fold)
+	}
+	for _, set := range g.sets {
+		if err == nil && set.overflow != nil {
+			err = set.overflow.rows.finish()
+		}
+	}
+	return err
+}
+
+func (g *grouping) start() {
+	g.close()
 	g.set, g.at = 0, 0
 	for _, set := range g.sets {
-		if set.table.Reset(); set.keyless {
+		if set.table.Reset(); len(set.keys) == 0 {
 			set.table.AddGroups(1)
 		}
 	}
-	return drain(g.input, g.fold)
 }
 
-func (g *grouping) fold(batch *types.Batch) error {
-	size := 0
-	for _, set := range g.sets {
-		if err := set.folder.Fold(set.table, batch); err != nil {
-			return err
-		}
-		size += set.table.Size()
+func (g *grouping) fold(batch *types.Batch) (err error) {
+	for i := 0; i < len(g.sets) && err == nil; i++ {
+		err = g.foldInto(g.sets[i], batch)
 	}
-	return g.run.hold(size)
+	return err
+}
+
+func (g *grouping) foldInto(set *groupingSet, batch *types.Batch) error {
+	if set.overflow != nil {
+		return g.foldKnown(set, batch)
+	}
+	if err := set.folder.Fold(set.table, batch); err != nil {
+		return err
+	}
+	if len(set.keys) == 0 {
+		return g.run.need(&set.memory, set.table.Size(), groupStates)
+	}
+	if !g.run.fits(&set.memory, set.table.Size()) {
+		g.overflow(set)
+	}
+	return nil
 }
 
 func (g *grouping) next() (*types.Batch, error) {
 	for g.set < len(g.sets) && g.at == g.sets[g.set].table.Len() {
-		g.set, g.at = g.set+1, 0
+		set := g.sets[g.set]
+		if g.at = 0; set.overflow != nil {
+			if err := g.refill(set); err != nil {
+				return nil, err
+			}
+		}
+		if set.overflow == nil || set.table.Len() == 0 {
+			g.set++
+		}
 	}
 	if g.set == len(g.sets) {
 		return nil, nil
@@ -116,4 +170,14 @@ func (g *grouping) next() (*types.Batch, error) {
 	return g.out, g.run.canceled()
 }
 
-func (g *grouping) close() {}
+func (g *grouping) close() {
+	for _, set := range g.sets {
+		if set.overflow != nil {
+			set.overflow.rows.close()
+		}
+		if set.overflow != nil || g.run.heavy && set.table.Size() > retainedBytes {
+			set.overflow = nil
+			set.free()
+		}
+	}
+}

@@ -3,24 +3,27 @@ package exec
 import (
 	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/plan"
+	"github.com/weirdb/weir/sql/spill"
 	"github.com/weirdb/weir/sql/types"
 )
 
-// valueBytes is about what a vector needs for one value, apart from its text.
-const valueBytes = 16
-
-// A buffer holds any number of rows, and counts their memory.
+// A buffer holds rows in memory, and counts their bytes.
 type buffer struct {
 	types.Batch
 	run    *run
+	memory spill.Account
 	bytes  int
+	// most is the greatest size that has been asked of the budget.
+	most   int
 	room   int // the rows that the vectors are known to have capacity for
 	cursor cursor
 }
 
-func (c *compiler) newBuffer(vars []plan.Var) *buffer {
-	return &buffer{Batch: *newBatch(vars), run: c.run}
+func (r *run) newBuffer(columns ...types.Type) *buffer {
+	return &buffer{Batch: *types.NewBatch(columns...), run: r, memory: r.account()}
 }
+
+func (c *compiler) newBuffer(vars []plan.Var) *buffer { return c.run.newBuffer(plan.TypesOf(vars)...) }
 
 func newBatch(vars []plan.Var) *types.Batch { return types.NewBatch(plan.TypesOf(vars)...) }
 
@@ -29,16 +32,44 @@ func (b *buffer) reset() {
 	b.bytes, b.cursor.at = 0, 0
 }
 
-func (b *buffer) add(batch *types.Batch) error {
-	b.bytes += batch.Len * valueBytes * max(1, len(batch.Columns))
-	for _, column := range batch.Columns {
-		for _, text := range column.Strings {
-			b.bytes += len(text)
-		}
+// free is reset, but gives back the memory if there is much. It reports whether it does.
+func (b *buffer) free() bool {
+	if b.most > retainedBytes {
+		b.replace()
+		return true
 	}
-	if err := b.run.hold(b.bytes); err != nil {
-		return err
-	}
+	b.reset()
+	b.memory.Release()
+	return false
+}
+
+// replace empties b by giving it new vectors.
+func (b *buffer) replace() {
+	b.memory.Release()
+	*b = *b.run.newBuffer(b.Types()...)
+}
+
+// fits reports whether the rows, with so many more bytes for each, may stay in memory.
+func (b *buffer) fits(overhead int) bool {
+	bytes := b.bytes + overhead*b.Len
+	b.most = max(b.most, bytes)
+	return b.run.fits(&b.memory, bytes)
+}
+
+// need fails unless the rows, which cannot spill, may stay in memory.
+func (b *buffer) need(what string) error {
+	b.most = max(b.most, b.bytes)
+	return b.run.need(&b.memory, b.bytes, what)
+}
+
+// keep appends rows that cannot spill.
+func (b *buffer) keep(batch *types.Batch, what string) error {
+	b.append(batch)
+	return b.need(what)
+}
+
+func (b *buffer) append(batch *types.Batch) {
+	b.bytes += batch.Footprint(0, batch.Len)
 	// Left to append, a large vector would grow by only a quarter at a time.
 	if n := b.Len + batch.Len; n > b.room && b.Len > 0 {
 		b.room = 2 * n
@@ -50,13 +81,6 @@ func (b *buffer) add(batch *types.Batch) error {
 		}
 	}
 	b.AppendRange(batch, 0, batch.Len)
-	return nil
-}
-
-// load makes b all the rows of input.
-func (b *buffer) load(input operator) error {
-	b.reset()
-	return drain(input, b.add)
 }
 
 // read returns the next batch of b's rows, or nil.

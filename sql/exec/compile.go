@@ -20,6 +20,8 @@ type compiler struct {
 	subplans   map[subplanKey]*subplan
 	ctes       map[*plan.CTE]*spool
 	recursions map[*plan.CTE]*recursion
+	// volatile counts the expressions compiled so far that may not be computed twice.
+	volatile int
 	// meters is set for EXPLAIN ANALYZE.
 	meters map[plan.Node]*plan.Actual
 }
@@ -97,6 +99,9 @@ func (c *compiler) compile(e expr.Expr, layout []plan.Var) expr.Evaluator {
 // enclosing query that has them.
 func (c *compiler) resolve(e expr.Expr, layout []plan.Var) expr.Expr {
 	return expr.Rewrite(e, func(node expr.Expr) expr.Expr {
+		if expr.OwnVolatility(node) == expr.Volatile {
+			c.volatile++
+		}
 		switch node := node.(type) {
 		case *expr.Column:
 			if at := plan.Position(layout, node.Index); at >= 0 {

@@ -4,4 +4,8 @@
 //
 // Start with executor.go, then compile.go. store.go and writer.go say what the
 // engine has to supply.
+//
+// What does not fit in memory goes to a tape (tape.go), by way of a shelf for rows that
+// are read again (shelf.go) or a sorter (sorter.go). Hash tables sort what they cannot
+// take by its hash (cluster.go).
 package exec

@@ -3,9 +3,9 @@ package exec
 import (
 	"context"
 
-	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/plan"
+	"github.com/weirdb/weir/sql/spill"
 	"github.com/weirdb/weir/sql/types"
 )
 
@@ -32,8 +32,11 @@ type run struct {
 
 	// root is the frame that changes with every execution.
 	root frame
-	// heavy says that some operator holds more than retainedBytes.
+	// space has the operators' memory and files, and heavy says that one of them holds more than retainedBytes.
+	space spill.Workspace
 	heavy bool
+	// failure is the error of a read from a shelf.
+	failure error
 }
 
 // canceled returns why the statement was canceled, or nil. Every operator that
@@ -45,17 +48,18 @@ func (r *run) canceled() error {
 	return context.Cause(r.ctx)
 }
 
-// hold notes that an operator has so many bytes in memory.
-func (r *run) hold(bytes int) error {
-	if bytes <= retainedBytes {
-		return nil
-	}
-	r.heavy = true
-	if bytes > sql.MaxOperatorBytes {
-		return sql.Errorf(sql.OutOfMemory, "out of memory").
-			WithDetail("One step of the query needs more than %d MiB.", sql.MaxOperatorBytes>>20)
-	}
-	return nil
+func (r *run) account() spill.Account { return spill.Account{Workspace: &r.space} }
+
+// fits asks for the memory of something that spills if it is refused.
+func (r *run) fits(memory *spill.Account, bytes int) bool {
+	r.heavy = r.heavy || bytes > retainedBytes
+	return memory.Fits(bytes)
+}
+
+// need asks for the memory of something that cannot spill.
+func (r *run) need(memory *spill.Account, bytes int, what string) error {
+	r.heavy = r.heavy || bytes > retainedBytes
+	return memory.Need(bytes, what)
 }
 
 // An Executor runs one plan, any number of times, on one goroutine at a time.
@@ -64,7 +68,8 @@ type Executor struct {
 	run  run
 	root operator
 	// finished holds the result of a plan that runs to its end in Open.
-	finished *buffer
+	finished *shelf
+	cursor   shelfCursor
 	ended    bool
 }
 
@@ -81,8 +86,13 @@ func (e *Executor) Open(ctx context.Context, store Store) error {
 	}
 	e.run.ctx, e.run.store, e.run.affected, e.ended = ctx, store, 0, false
 	e.run.root.version++
+	if memory := e.run.env.Memory; memory != nil {
+		e.run.space.Budget = memory.Budget
+	}
 	if e.finished != nil {
-		return e.finished.load(e.root)
+		e.finished.reset()
+		e.cursor.at = 0
+		return drain(e.root, e.finished.add)
 	}
 	return e.root.open()
 }
@@ -95,7 +105,7 @@ func (e *Executor) compile() {
 		e.root = c.branch(e.plan.Root)
 	}
 	if e.plan.Writes || len(e.plan.Streams)+len(e.plan.Edits) > 0 {
-		e.finished = &buffer{Batch: *types.NewBatch(e.plan.Types()...), run: &e.run}
+		e.finished = e.run.newShelf(e.plan.Types()...)
 	}
 }
 
@@ -105,7 +115,7 @@ func (e *Executor) Next() (batch *types.Batch, err error) {
 	switch {
 	case e.ended:
 	case e.finished != nil:
-		batch = e.finished.read()
+		batch, err = e.cursor.next(e.finished)
 	default:
 		batch, err = e.root.next()
 	}
@@ -120,9 +130,10 @@ func (e *Executor) Close() {
 	}
 	e.root.close()
 	e.run.ctx, e.run.store, e.ended = nil, nil, true
-	if e.run.heavy {
+	if e.run.heavy || e.run.failure != nil || e.run.space.InUse() || e.run.env.Memory.InUse() {
 		// Compiling again is cheap beside the work that filled the buffers.
-		e.root, e.finished, e.run.heavy = nil, nil, false
+		e.root, e.finished, e.cursor, e.run.heavy, e.run.failure = nil, nil, shelfCursor{}, false, nil
+		e.run.space.Clear()
 	}
 }
 
@@ -135,8 +146,13 @@ func drain(input operator, consume func(*types.Batch) error) error {
 	if err := input.open(); err != nil {
 		return err
 	}
+	return each(input.next, consume)
+}
+
+// each gives consume every batch that next returns.
+func each(next func() (*types.Batch, error), consume func(*types.Batch) error) error {
 	for {
-		batch, err := input.next()
+		batch, err := next()
 		if batch == nil || err != nil {
 			return err
 		}

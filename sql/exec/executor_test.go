@@ -106,16 +106,6 @@ func TestStreamFailsOnlyWhenExecuted(t *testing.T) {
 	}
 }
 
-func TestOperatorMemoryIsBounded(t *testing.T) {
-	var r run
-	if err := r.hold(sql.MaxOperatorBytes); err != nil || !r.heavy {
-		t.Errorf("at the limit: error %v, heavy %v", err, r.heavy)
-	}
-	if err := r.hold(sql.MaxOperatorBytes + 1); err == nil || sql.AsError(err).Code != sql.OutOfMemory {
-		t.Errorf("past the limit: %v", err)
-	}
-}
-
 func BenchmarkQueries(b *testing.B) {
 	store := numberedStore(1_000_000)
 	for name, text := range map[string]string{

@@ -16,7 +16,7 @@ type explanation struct {
 }
 
 func (c *compiler) explain(p *plan.Plan) operator {
-	e := &explanation{plan: p, lines: &buffer{Batch: *types.NewBatch(p.Types()...), run: c.run}}
+	e := &explanation{plan: p, lines: c.run.newBuffer(p.Types()...)}
 	if p.Explain.Analyze {
 		c.meters = map[plan.Node]*plan.Actual{}
 		e.root, e.actuals = c.branch(p.Root), c.meters

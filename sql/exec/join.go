@@ -30,6 +30,8 @@ type join struct {
 	probed     bool
 	// leftover is the next build row to check for having had no match.
 	leftover int
+	// spilled is nil while the build side fits in memory.
+	spilled *spilledJoin
 }
 
 func (c *compiler) join(node *plan.Join) operator {
@@ -50,6 +52,7 @@ func (c *compiler) join(node *plan.Join) operator {
 }
 
 func (j *join) open() error {
+	j.dropSpilled()
 	j.batch, j.probed, j.leftover = nil, false, 0
 	if j.piecewise {
 		j.left.start()
@@ -59,6 +62,16 @@ func (j *join) open() error {
 	if err := j.chooseSides(); err != nil || j.build == nil {
 		return err
 	}
+	if err := j.build.readAhead(unlimited); err != nil {
+		return err
+	}
+	if !j.build.complete {
+		return j.spill()
+	}
+	return j.hashRows()
+}
+
+func (j *join) hashRows() error {
 	if err := j.build.hash(); err != nil {
 		return err
 	}
@@ -68,7 +81,15 @@ func (j *join) open() error {
 	return nil
 }
 
+func (j *join) dropSpilled() {
+	if j.spilled != nil {
+		j.spilled.close()
+		j.spilled = nil
+	}
+}
+
 func (j *join) close() {
+	j.dropSpilled()
 	j.left.close()
 	j.right.close()
 }
@@ -83,7 +104,10 @@ func (j *join) next() (*types.Batch, error) {
 		switch {
 		case err != nil:
 		case j.probed && (!j.build.keepsUnmatched || j.leftover == j.build.rows.Len):
-			return nil, nil
+			if j.spilled == nil || j.spilled.final {
+				return nil, nil
+			}
+			err = j.nextBlock()
 		case j.probed:
 			j.pickLeftovers()
 		case j.batch == nil || j.row == j.batch.Len:
@@ -105,22 +129,32 @@ func (j *join) next() (*types.Batch, error) {
 
 // advance reads the next batch of the probe side, and looks its keys up.
 func (j *join) advance() (err error) {
-	if j.batch, err = j.probe.stream(); j.batch == nil || err != nil {
+	if j.batch, err = j.stream(); j.batch == nil || err != nil {
 		j.probed = true
 		return err
 	}
 	keys, err := j.probe.keys.eval(j.batch)
 	if err == nil && j.piecewise {
-		if err = j.build.lookUp(keys); err == nil {
-			err = j.build.hash()
-		}
+		err = j.build.hashMatches(keys)
 	}
 	if err != nil {
 		return err
 	}
 	j.row, j.candidates = 0, j.build.find(keys, j.candidates)
-	j.probe.source, j.probe.matched = j.batch, filled(j.probe.matched, j.batch.Len, false)
+	j.probe.source = j.batch
 	return nil
+}
+
+// stream returns the next probe rows, and sets whether each has had a match.
+func (j *join) stream() (*types.Batch, error) {
+	if j.spilled != nil {
+		return j.spilled.stream(j.probe)
+	}
+	batch, err := j.probe.stream()
+	if batch != nil {
+		j.probe.matched = filled(j.probe.matched, batch.Len, false)
+	}
+	return batch, err
 }
 
 // pickPairs joins the next rows of the batch, up to about BatchRows pairs.
@@ -143,8 +177,9 @@ func (j *join) pickPairs() error {
 		j.build.markPicks()
 	}
 	if j.probe.keepsUnmatched {
-		j.probe.markPicks()
-		j.padUnmatched(first, j.row)
+		if j.probe.markPicks(); !j.spilled.undecided() {
+			j.padUnmatched(first, j.row)
+		}
 	}
 	return nil
 }
@@ -195,7 +230,7 @@ func (j *join) padUnmatched(first, end int) {
 func (j *join) pickByExistence() error {
 	if j.condition == nil {
 		for row, candidate := range j.candidates {
-			j.probe.matched[row] = candidate != absent
+			j.probe.matched[row] = j.probe.matched[row] || candidate != absent
 		}
 	} else if j.pickRound(); len(j.probe.picks) > 0 {
 		err := j.test()
@@ -204,7 +239,7 @@ func (j *join) pickByExistence() error {
 		return err
 	}
 	for row, matched := range j.probe.matched {
-		if matched == (j.kind == plan.Semi) {
+		if matched == (j.kind == plan.Semi) && !j.spilled.undecided() {
 			j.probe.picks = append(j.probe.picks, int32(row))
 		}
 	}

@@ -27,6 +27,8 @@ type joinSide struct {
 	rows                     *buffer
 	memo                     memo
 	opened, complete, hashed bool
+	// full says that no more rows fit.
+	full bool
 
 	// probe, if set, says how scan can be made to read only some keys.
 	probe     *plan.Probe
@@ -64,7 +66,11 @@ func (j *join) chooseSides() error {
 	right.start()
 	for !left.complete && !right.complete {
 		behind := left
-		if left.rows.Len > right.rows.Len+fewRows {
+		if left.full && right.full {
+			j.build, j.probe = right, left
+			return nil
+		}
+		if left.full || left.rows.Len > right.rows.Len+fewRows && !right.full {
 			behind = right
 		}
 		if err := behind.readAhead(behind.rows.Len + 1); err != nil {
@@ -86,9 +92,12 @@ func (j *join) chooseSides() error {
 	switch {
 	case j.isFilter():
 		j.build, j.probe = right, left
-	case !narrowed && large.memo.depth() < small.memo.depth():
-		// The larger side is the same for many outer rows, so it is hashed once.
-		j.build, j.probe = large, small
+	case !narrowed && !large.full && large.memo.depth() < small.memo.depth():
+		// The larger side is the same for many outer rows, so it is hashed once if it fits.
+		j.build, j.probe = small, large
+		if err = large.readAhead(unlimited); large.complete {
+			j.build, j.probe = large, small
+		}
 	case small == left && !left.hashed && left.memo.depth() >= right.memo.depth():
 		// Rows come in the order of the left side where that costs little.
 		j.build, j.probe = left, right
@@ -112,7 +121,7 @@ func (s *joinSide) start() {
 func (s *joinSide) discard() {
 	s.close()
 	s.rows.reset()
-	s.complete, s.hashed = false, false
+	s.complete, s.hashed, s.full = false, false, false
 	s.memo.keep()
 }
 
@@ -136,17 +145,19 @@ func (s *joinSide) pull() (*types.Batch, error) {
 	return s.input.next()
 }
 
-// readAhead reads until the side has n rows or is complete.
+// overhead is about what the hash table takes for each row.
+func (s *joinSide) overhead() int { return 16 + 16*len(s.keys.evaluators) }
+
+// readAhead reads until the side has n rows, is complete or is full.
 func (s *joinSide) readAhead(n int) error {
-	for !s.complete && s.rows.Len < n {
+	for !s.complete && !s.full && s.rows.Len < n {
 		batch, err := s.pull()
 		if err != nil {
 			return err
 		}
-		if batch == nil {
-			s.complete = true
-		} else if err := s.rows.add(batch); err != nil {
-			return err
+		if s.complete = batch == nil; batch != nil {
+			s.rows.append(batch)
+			s.full = !s.rows.fits(s.overhead())
 		}
 	}
 	return nil
@@ -193,13 +204,24 @@ func (s *joinSide) lookUp(keys *types.Batch) error {
 	return s.input.open()
 }
 
-// hash reads the whole side and indexes it. Rows with a NULL key are left out.
+// hashMatches reads and indexes the rows with the given join keys.
+func (s *joinSide) hashMatches(keys *types.Batch) error {
+	err := s.lookUp(keys)
+	if err == nil {
+		err = each(s.pull, func(rows *types.Batch) error {
+			return s.rows.keep(rows, "The matches of one batch in a join under LIMIT")
+		})
+	}
+	if err != nil {
+		return err
+	}
+	return s.hash()
+}
+
+// hash indexes the rows that have been read. Rows with a NULL key are left out.
 func (s *joinSide) hash() error {
 	if s.source = &s.rows.Batch; s.hashed {
 		return nil
-	}
-	if err := s.readAhead(unlimited); err != nil {
-		return err
 	}
 	s.index.Reset()
 	s.chain = slices.Grow(s.chain[:0], s.rows.Len)

@@ -17,25 +17,21 @@ const unlimited = math.MaxInt64 / 4
 // A sort reads all its input when opened. If only the first rows are wanted, it
 // keeps little more than those, and turns most others away on one comparison.
 type sort struct {
-	run    *run
+	*sorter
 	input  operator
-	order  ordering
 	wanted int
-	rows   *buffer
-	sorter rowSorter
 	// trimmed says that rows starts with the best so far, in order.
 	trimmed    bool
 	contenders []int32
 	copier     *picker
-	pending    []int32
 	output     *picker
 }
 
 func (c *compiler) sort(node *plan.Sort) *sort {
 	layout := node.Input.Output()
 	s := &sort{
-		run: c.run, input: c.operator(node.Input), order: newOrdering(node.Keys, layout), wanted: unlimited,
-		rows: c.newBuffer(layout), copier: newPicker(layout, layout), output: newPicker(layout, node.Columns),
+		sorter: c.run.newSorter(plan.TypesOf(layout), newOrdering(node.Keys, layout)), input: c.operator(node.Input), wanted: unlimited,
+		copier: newPicker(layout, layout), output: newPicker(layout, node.Columns),
 	}
 	if node.Source != nil {
 		if at := plan.Position(node.Source.Columns, node.SourceKey); at >= 0 {
@@ -47,14 +43,14 @@ func (c *compiler) sort(node *plan.Sort) *sort {
 }
 
 func (s *sort) open() error {
-	s.rows.reset()
+	s.reset()
 	s.trimmed = false
 	if err := drain(s.input, s.add); err != nil {
 		return err
 	}
-	s.pending = s.sorter.sort(&s.rows.Batch, s.order)
+	err := s.finish()
 	s.pending = s.pending[:min(len(s.pending), s.wanted)]
-	return nil
+	return err
 }
 
 func (s *sort) add(batch *types.Batch) error {
@@ -64,13 +60,15 @@ func (s *sort) add(batch *types.Batch) error {
 		}
 		batch = s.copier.subset(batch, s.contenders)
 	}
-	if err := s.rows.add(batch); err != nil || s.rows.Len < 2*s.wanted {
+	if err := s.sorter.add(batch); err != nil || s.rows.Len < 2*s.wanted {
+		s.trimmed = s.trimmed && s.rows.Len > 0
 		return err
 	}
-	best := s.copier.gather(&s.rows.Batch, s.sorter.sort(&s.rows.Batch, s.order)[:s.wanted])
+	best := s.copier.gather(&s.rows.Batch, s.ranker.sort(&s.rows.Batch, s.order)[:s.wanted])
 	s.rows.reset()
+	s.rows.append(best)
 	s.trimmed = true
-	return s.rows.add(best)
+	return nil
 }
 
 // findContenders finds the rows that come before the last of the best so far.
@@ -113,6 +111,13 @@ func notBeyond[T int64 | float64](rows []int32, values []T, column *types.Vector
 }
 
 func (s *sort) next() (*types.Batch, error) {
+	if s.merger != nil {
+		rows, err := s.merger.next()
+		if rows == nil {
+			return nil, err
+		}
+		return s.output.all(rows), nil
+	}
 	n := min(len(s.pending), types.BatchRows)
 	if n == 0 {
 		return nil, nil
@@ -122,7 +127,7 @@ func (s *sort) next() (*types.Batch, error) {
 	return s.output.gather(&s.rows.Batch, rows), s.run.canceled()
 }
 
-func (s *sort) close() {}
+func (s *sort) close() { s.reset() }
 
 type limit struct {
 	operator

@@ -9,6 +9,8 @@ import (
 	"github.com/weirdb/weir/sql/types"
 )
 
+const subqueryRows = "The rows of a subquery under ARRAY, ANY, ALL or NOT IN"
+
 // A subquery is a plan.Subquery with its operators. Its Args are the values for
 // the frame, and then the operands of ANY.
 type subquery struct {
@@ -152,7 +154,7 @@ func (s *subquery) add(batch *types.Batch) error {
 	if s.Plan.Kind == plan.ScalarSubquery && s.rows.Len+batch.Len > 1 {
 		return sql.Errorf(sql.CardinalityViolation, "more than one row returned by a subquery used as an expression")
 	}
-	return s.rows.add(batch)
+	return s.rows.keep(batch, subqueryRows)
 }
 
 func (s *subquery) computeExists() error {
@@ -204,7 +206,7 @@ func (q *quantifier) prepare(rows *types.Batch) error {
 		for _, column := range keys.Columns {
 			q.anyNull = q.anyNull || slices.Contains(column.Nulls, true)
 		}
-		if err := q.set.add(keys); err != nil {
+		if err := q.set.keep(keys, subqueryRows); err != nil {
 			return err
 		}
 	}

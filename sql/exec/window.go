@@ -1,81 +1,70 @@
 package exec
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/weirdb/weir/sql"
+	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/plan"
 	"github.com/weirdb/weir/sql/types"
 )
 
-// A window computes window functions over a sorted input, all when opened.
+// A window computes window functions over a sorted input. When opened it shelves
+// the rows and all that is computed from each, so a partition may be larger than memory.
 type window struct {
+	run              *run
 	input            operator
-	rows             *buffer
+	rows             *shelf
 	partition, order ordering
-	peers            peers
 	calls            []*windowCall
-	// results has the input's columns and then one for each call.
-	results types.Batch
-	cursor  cursor
-	output  *picker
+	// computed has the arguments of the calls, and the edges of their frames.
+	computed []*computedShelf
+
+	// groups has the first row of each group of rows that tie in the window's order,
+	// and partitions the first group of each partition. Both end with the total.
+	groups, partitions *shelf
+	// last is the row before the batch being shelved.
+	last, starts *types.Batch
+
+	// at is the place of the last row given out, and places those of the batch in hand.
+	at     place
+	places []place
+	cursor shelfCursor
+	// results has a column for each call.
+	results, wider types.Batch
+	output         *picker
 }
 
-// peers divides sorted rows into groups that tie in the window's order, and
-// those into partitions. Each list ends with the total.
-type peers struct {
-	// groups has the first row of each group, and partitions the first group of each.
-	groups, partitions []int
+// A computedShelf has the values of some expressions for each of a window's rows.
+type computedShelf struct {
+	*shelf
+	values *exprList
 }
 
 // A place is where one row stands. Each range is from its first up to its end.
 type place struct {
-	row, group           int
-	first, end           int // the partition's rows
-	firstGroup, endGroup int // the partition's groups
-	firstPeer, endPeer   int // the group's rows
-}
-
-// places yields the place of every row, in order.
-func (p *peers) places(yield func(*place) bool) {
-	var at place
-	for i := range len(p.partitions) - 1 {
-		at.firstGroup, at.endGroup = p.partitions[i], p.partitions[i+1]
-		at.first, at.end = p.groups[at.firstGroup], p.groups[at.endGroup]
-		for at.group = at.firstGroup; at.group < at.endGroup; at.group++ {
-			at.firstPeer, at.endPeer = p.groups[at.group], p.groups[at.group+1]
-			for at.row = at.firstPeer; at.row < at.endPeer; at.row++ {
-				if !yield(&at) {
-					return
-				}
-			}
-		}
-	}
-}
-
-type windowCall struct {
-	name      string
-	args      *exprList
-	frame     *windowFrame
-	aggregate *windowAggregate // nil for a window function proper
-	picks     []int32
-	out       *types.Vector
+	row, group, partition int
+	first, end            int // the partition's rows
+	firstGroup, endGroup  int // the partition's groups
+	firstPeer, endPeer    int // the group's rows
 }
 
 func (c *compiler) window(node *plan.Window) operator {
-	layout := node.Input.Output()
+	layout, number := node.Input.Output(), types.Int8.Type()
 	w := &window{
-		input: c.operator(node.Input), rows: c.newBuffer(layout),
+		run: c.run, input: c.operator(node.Input), rows: c.run.newShelf(plan.TypesOf(layout)...),
 		partition: newOrdering(node.Partition, layout), order: newOrdering(node.Order, layout),
+		groups: c.run.newShelf(number), partitions: c.run.newShelf(number), last: newBatch(layout), starts: types.NewBatch(number, number),
 	}
 	all := slices.Clone(layout)
-	w.results.Columns = slices.Clone(w.rows.Columns)
 	for _, call := range node.Calls {
 		compiled := &windowCall{name: call.Name, frame: c.windowFrame(call.Frame, w, layout), out: types.NewVector(call.Var.Type)}
 		if call.Aggregate != nil {
-			compiled.aggregate = c.windowAggregate(call.Aggregate, layout)
-		} else {
-			compiled.args = c.exprList(call.Args, layout)
+			compiled.aggregate = c.windowAggregate(call.Aggregate, w, layout)
+		} else if len(call.Args) > 0 {
+			compiled.args = c.shelve(call.Args, w, layout)
 		}
 		w.calls, all, w.results.Columns = append(w.calls, compiled), append(all, call.Var), append(w.results.Columns, compiled.out)
 	}
@@ -83,150 +72,127 @@ func (c *compiler) window(node *plan.Window) operator {
 	return w
 }
 
+// shelve returns the shelf on which w puts the values of some expressions.
+func (c *compiler) shelve(list []expr.Expr, w *window, layout []plan.Var) *shelf {
+	computed := &computedShelf{c.run.newShelf(expr.TypesOf(list)...), c.exprList(list, layout)}
+	w.computed = append(w.computed, computed)
+	return computed.shelf
+}
+
 func (w *window) open() error {
-	if err := w.rows.load(w.input); err != nil {
-		return err
-	}
-	rows := &w.rows.Batch
-	w.results.Len, w.cursor.at = rows.Len, 0
-	w.findPeers(rows)
+	w.close()
+	w.last.Reset()
+	w.at, w.cursor.at = place{row: -1, group: -1, partition: -1}, 0
 	for _, call := range w.calls {
-		call.out.Resize(rows.Len)
-		call.out.Reset()
-		if err := call.frame.prepare(rows); err != nil {
+		if err := call.frame.prepare(); err != nil {
 			return err
 		}
-		if err := call.compute(rows, &w.peers); err != nil {
+	}
+	if err := drain(w.input, w.add); err != nil {
+		return err
+	}
+	w.starts.Reset()
+	w.starts.Columns[0].AppendInt(int64(w.rows.len()))
+	w.starts.Columns[1].AppendInt(int64(w.groups.len()))
+	err := w.shelveStarts()
+	for _, call := range w.calls {
+		if err == nil && call.aggregate != nil {
+			err = call.aggregate.prepare(call.frame)
+		}
+	}
+	return err
+}
+
+func (w *window) add(rows *types.Batch) error {
+	if w.rows.len()+rows.Len > math.MaxInt32 {
+		return sql.Errorf(sql.ProgramLimitExceeded, "window functions take at most %d rows", math.MaxInt32)
+	}
+	for _, call := range w.calls {
+		if err := call.frame.checkDistances(); err != nil {
+			return err
+		}
+	}
+	for _, computed := range w.computed {
+		values, err := computed.values.eval(rows)
+		if err == nil {
+			err = computed.add(values)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	w.findStarts(rows)
+	if err := w.shelveStarts(); err != nil {
+		return err
+	}
+	return w.rows.add(rows)
+}
+
+// findStarts puts in w.starts the groups and the partitions that begin in a batch.
+func (w *window) findStarts(rows *types.Batch) {
+	w.starts.Reset()
+	groups, partitions, shelved := w.starts.Columns[0], w.starts.Columns[1], w.rows.len()
+	for row, before, i := 0, w.last, 0; row < rows.Len; row, before, i = row+1, rows, row {
+		if before.Len == 0 || w.partition.compare(before, i, rows, row) != 0 {
+			partitions.AppendInt(int64(w.groups.len() + len(groups.Ints)))
+		} else if w.order.compare(before, i, rows, row) == 0 {
+			continue
+		}
+		groups.AppendInt(int64(shelved + row))
+	}
+	w.last.Reset()
+	w.last.AppendRange(rows, rows.Len-1, rows.Len)
+}
+
+func (w *window) shelveStarts() error {
+	for i, list := range [...]*shelf{w.groups, w.partitions} {
+		if err := list.add(&types.Batch{Len: w.starts.Columns[i].Len(), Columns: w.starts.Columns[i : i+1]}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (w *window) findPeers(rows *types.Batch) {
-	groups, partitions := w.peers.groups[:0], w.peers.partitions[:0]
-	for row := range rows.Len {
-		if row == 0 || w.partition.compare(rows, row-1, rows, row) != 0 {
-			partitions = append(partitions, len(groups))
-		} else if w.order.compare(rows, row-1, rows, row) == 0 {
-			continue
-		}
-		groups = append(groups, row)
+// step moves w.at to the next row.
+func (w *window) step() {
+	at := &w.at
+	if at.row++; at.row == at.end {
+		at.partition++
+		at.firstGroup, at.endGroup = at.endGroup, w.partitions.int(at.partition+1)
+		at.first, at.end = at.row, w.groups.int(at.endGroup)
 	}
-	w.peers = peers{groups: append(groups, rows.Len), partitions: append(partitions, len(groups))}
+	if at.row == at.endPeer {
+		at.group++
+		at.firstPeer, at.endPeer = at.row, w.groups.int(at.group+1)
+	}
 }
 
 func (w *window) next() (*types.Batch, error) {
-	batch := w.cursor.next(&w.results)
-	if batch == nil {
-		return nil, nil
+	rows, err := w.cursor.next(w.rows)
+	if rows == nil {
+		return nil, err
 	}
-	return w.output.all(batch), w.rows.run.canceled()
+	w.places = w.places[:0]
+	for range rows.Len {
+		w.step()
+		w.places = append(w.places, w.at)
+	}
+	for _, call := range w.calls {
+		if call.out.Reset(); err == nil && w.run.failure == nil {
+			err = call.compute(w.places)
+		}
+	}
+	if err := cmp.Or(w.run.failure, err, w.run.canceled()); err != nil {
+		return nil, err
+	}
+	return w.output.all(beside(&w.wider, rows, &w.results)), nil
 }
 
-func (w *window) close() {}
-
-func (call *windowCall) compute(rows *types.Batch, p *peers) error {
-	switch {
-	case rows.Len == 0:
-		return nil
-	case call.aggregate != nil:
-		return call.aggregate.compute(call.out, rows, p, call.frame)
+func (w *window) close() {
+	w.rows.reset()
+	w.groups.reset()
+	w.partitions.reset()
+	for _, computed := range w.computed {
+		computed.reset()
 	}
-	args, err := call.args.eval(rows)
-	switch {
-	case err != nil:
-		return err
-	case len(args.Columns) == 0:
-		call.rank(p)
-	case call.name == "ntile":
-		return call.ntile(args.Columns[0], p)
-	case call.name == "lag" || call.name == "lead":
-		call.shift(args.Columns, p)
-	default:
-		return call.nthValue(args.Columns, p)
-	}
-	return nil
-}
-
-// rank computes the functions that have no argument.
-func (call *windowCall) rank(p *peers) {
-	for at := range p.places {
-		switch call.name {
-		case "row_number":
-			call.out.AppendInt(int64(at.row - at.first + 1))
-		case "rank":
-			call.out.AppendInt(int64(at.firstPeer - at.first + 1))
-		case "dense_rank":
-			call.out.AppendInt(int64(at.group - at.firstGroup + 1))
-		case "percent_rank":
-			call.out.AppendFloat(float64(at.firstPeer-at.first) / float64(max(1, at.end-at.first-1)))
-		case "cume_dist":
-			call.out.AppendFloat(float64(at.endPeer-at.first) / float64(at.end-at.first))
-		}
-	}
-}
-
-// ntile deals rows into buckets, of which the first may have one row more.
-func (call *windowCall) ntile(counts *types.Vector, p *peers) error {
-	for at := range p.places {
-		if counts.IsNull(at.first) {
-			call.out.AppendNull()
-			continue
-		}
-		buckets, rows, i := int(counts.Ints[at.first]), at.end-at.first, at.row-at.first
-		if buckets <= 0 {
-			return sql.Errorf(sql.InvalidArgumentForNtileFunction, "argument of ntile must be greater than zero")
-		}
-		size, larger := rows/buckets, rows%buckets
-		if i < larger*(size+1) {
-			call.out.AppendInt(int64(i/(size+1) + 1))
-		} else {
-			call.out.AppendInt(int64((i-larger)/size + 1))
-		}
-	}
-	return nil
-}
-
-// shift computes lag and lead.
-func (call *windowCall) shift(args []*types.Vector, p *peers) {
-	backward := call.name == "lag"
-	for at := range p.places {
-		distance := 1
-		if len(args) > 1 {
-			distance = int(args[1].Ints[at.row])
-		}
-		switch from := at.row + negateIf(backward, distance); {
-		case len(args) > 1 && args[1].IsNull(at.row):
-			call.out.AppendNull()
-		case at.first <= from && from < at.end:
-			call.out.AppendFrom(args[0], from)
-		case len(args) > 2:
-			call.out.AppendFrom(args[2], at.row)
-		default:
-			call.out.AppendNull()
-		}
-	}
-}
-
-// nthValue computes first_value, last_value and nth_value.
-func (call *windowCall) nthValue(args []*types.Vector, p *peers) error {
-	call.picks = call.picks[:0]
-	for at := range p.places {
-		frame, n := call.frame.rowsAt(at), 1
-		switch {
-		case call.name == "last_value":
-			n = frame.size()
-		case len(args) == 1:
-		case args[1].IsNull(at.row):
-			n = 0
-		case args[1].Ints[at.row] <= 0:
-			return sql.Errorf(sql.InvalidArgumentForNthValueFunction, "argument of nth_value must be greater than zero")
-		default:
-			n = int(args[1].Ints[at.row])
-		}
-		call.picks = append(call.picks, frame.nth(n))
-	}
-	gatherPadded(call.out, args[0], call.picks)
-	return nil
 }

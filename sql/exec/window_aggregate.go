@@ -1,10 +1,13 @@
 package exec
 
 import (
+	"cmp"
+
 	"github.com/weirdb/weir/sql/aggregate"
 	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/parser/ast"
 	"github.com/weirdb/weir/sql/plan"
+	"github.com/weirdb/weir/sql/spill"
 	"github.com/weirdb/weir/sql/types"
 )
 
@@ -20,14 +23,18 @@ const (
 // tree of summaries, so the time does not depend on the frames' width.
 type windowAggregate struct {
 	run *run
-	// inputs computes the arguments and the filter, which the folder then reads.
-	inputs *exprList
-	values *types.Batch
+	// values has the arguments and the filter, which the folder reads.
+	values *shelf
 	layout *aggregate.Layout
 	folder *aggregate.Folder
 	table  *aggregate.Table
 	// levels[k] has a group for each whole run of fanOut^(k+1) rows.
 	levels []*aggregate.Table
+	// running says that table has the one state, into which the rows before folded have gone.
+	running bool
+	folded  int
+	// summaries is the memory of levels, and states that of table.
+	summaries, states spill.Account
 
 	frames       []frameRows
 	groups, from []int32
@@ -36,7 +43,7 @@ type windowAggregate struct {
 	result       *types.Vector
 }
 
-func (c *compiler) windowAggregate(call *aggregate.Call, layout []plan.Var) *windowAggregate {
+func (c *compiler) windowAggregate(call *aggregate.Call, w *window, layout []plan.Var) *windowAggregate {
 	var inputs []expr.Expr
 	call = plan.RewriteCall(call, func(e expr.Expr) expr.Expr {
 		inputs = append(inputs, e)
@@ -47,55 +54,59 @@ func (c *compiler) windowAggregate(call *aggregate.Call, layout []plan.Var) *win
 		inputs[i] = &expr.Case{Args: []expr.Expr{inputs[len(call.Args)], inputs[i], expr.Null(inputs[i].Type())}, T: inputs[i].Type()}
 	}
 	a := &windowAggregate{
-		run: c.run, inputs: c.exprList(inputs, layout), layout: aggregate.NewLayout(nil, []*aggregate.Call{call}),
+		run: c.run, values: c.shelve(inputs, w, layout), layout: aggregate.NewLayout(nil, []*aggregate.Call{call}),
 		gathered: types.NewBatch(expr.TypesOf(inputs)...), result: types.NewVector(call.Type),
+		summaries: c.run.account(), states: c.run.account(),
 	}
 	a.folder, a.table = a.layout.NewFolder(c.run.env), a.layout.NewTable()
 	return a
 }
 
-func (a *windowAggregate) compute(out *types.Vector, rows *types.Batch, p *peers, frame *windowFrame) (err error) {
-	if a.values, err = a.inputs.eval(rows); err != nil {
-		return err
+// prepare is called once all rows are shelved.
+func (a *windowAggregate) prepare(frame *windowFrame) error {
+	a.running = frame.start.kind == ast.UnboundedPreceding && frame.exclude == ast.ExcludeNoOthers && frame.end.edges == nil
+	if a.running {
+		return nil
 	}
-	if frame.start.kind == ast.UnboundedPreceding && frame.exclude == ast.ExcludeNoOthers && frame.end.edges == nil {
-		return a.computeRunning(out, p, frame)
-	}
-	if err := a.summarize(); err != nil {
-		return err
-	}
+	return a.summarize()
+}
+
+func (a *windowAggregate) compute(out *types.Vector, places []place, frame *windowFrame) (err error) {
 	a.frames = a.frames[:0]
-	for at := range p.places {
-		if a.frames = append(a.frames, frame.rowsAt(at)); len(a.frames) == frameBlock || at.row == rows.Len-1 {
-			if err := a.computeBlock(out); err != nil {
+	for i := 0; i < len(places) && err == nil; i++ {
+		if a.running {
+			err = a.appendRunning(out, &places[i], frame)
+		} else if a.frames = append(a.frames, frame.rowsAt(&places[i])); len(a.frames) == frameBlock || i == len(places)-1 {
+			err = a.computeBlock(out)
+		}
+	}
+	return err
+}
+
+func (a *windowAggregate) appendRunning(out *types.Vector, at *place, frame *windowFrame) error {
+	if at.row == at.first {
+		a.table.Reset()
+		a.table.AddGroups(1)
+		a.folded = at.first
+	}
+	if end := frame.rowsAt(at)[0].end; end > a.folded || at.row == at.first {
+		for a.folded < end {
+			rows := a.values.from(a.folded, end, &a.view)
+			a.groups, a.folded = filled(a.groups, rows.Len, 0), a.folded+rows.Len
+			if err := cmp.Or(a.run.failure, a.folder.FoldInto(a.table, a.groups, rows), a.checkStates()); err != nil {
 				return err
 			}
 		}
+		if err := a.read(1); err != nil {
+			return err
+		}
 	}
+	out.AppendFrom(a.result, 0)
 	return nil
 }
 
-func (a *windowAggregate) computeRunning(out *types.Vector, p *peers, frame *windowFrame) error {
-	folded := 0
-	for at := range p.places {
-		if at.row == at.first {
-			a.table.Reset()
-			a.table.AddGroups(1)
-			folded = at.first
-		}
-		if end := frame.rowsAt(at)[0].end; end > folded || at.row == at.first {
-			a.groups = filled(a.groups, end-folded, 0)
-			if err := a.folder.FoldInto(a.table, a.groups, a.view.of(a.values, folded, end)); err != nil {
-				return err
-			}
-			if err := a.read(1); err != nil {
-				return err
-			}
-			folded = end
-		}
-		out.AppendFrom(a.result, 0)
-	}
-	return nil
+func (a *windowAggregate) checkStates() error {
+	return a.run.need(&a.states, a.table.Size(), "The state of an aggregate over a window's frame")
 }
 
 // read sets a.result from the first n groups of a.table.
@@ -109,17 +120,23 @@ func (a *windowAggregate) read(n int) error {
 
 func (a *windowAggregate) summarize() error {
 	a.levels = a.levels[:0]
-	for n := a.values.Len / fanOut; n > 0; n /= fanOut {
+	below := 0
+	for n := a.values.len() / fanOut; n > 0; n /= fanOut {
 		table := a.layout.NewTable()
-		table.AddGroups(n)
-		a.from, a.groups = aggregate.Span(a.from, 0, n*fanOut), types.Resized(a.groups, n*fanOut)
-		for i := range a.groups {
-			a.groups[i] = int32(i / fanOut)
+		for first := 0; first < n*fanOut; first += types.BatchRows {
+			a.from, a.groups = aggregate.Span(a.from, first, min(first+types.BatchRows, n*fanOut)), a.groups[:0]
+			for _, item := range a.from {
+				a.groups = append(a.groups, item/fanOut)
+			}
+			table.AddGroups(len(a.from) / fanOut)
+			if err := a.add(table, len(a.levels)); err != nil {
+				return err
+			}
+			if err := a.run.need(&a.summaries, below+table.Size(), "The summaries for an aggregate over a moving frame"); err != nil {
+				return err
+			}
 		}
-		if err := a.add(table, len(a.levels)); err != nil {
-			return err
-		}
-		a.levels = append(a.levels, table)
+		a.levels, below = append(a.levels, table), below+table.Size()
 	}
 	return nil
 }
@@ -134,8 +151,8 @@ func (a *windowAggregate) add(table *aggregate.Table, height int) error {
 		table.MergeGroups(a.groups, a.levels[height-1], a.from)
 		return nil
 	}
-	a.gathered.Gather(a.values, a.from)
-	return a.folder.FoldInto(table, a.groups, a.gathered)
+	a.values.gather(a.gathered, a.from)
+	return cmp.Or(a.run.failure, a.folder.FoldInto(table, a.groups, a.gathered))
 }
 
 // computeBlock aggregates a.frames. To keep the rows of each in order, it climbs
@@ -154,7 +171,7 @@ func (a *windowAggregate) computeBlock(out *types.Vector) error {
 					a.groups, a.from = append(a.groups, int32(i)), append(a.from, int32(item))
 				}
 			}
-			if err := a.add(a.table, height); err != nil {
+			if err := cmp.Or(a.add(a.table, height), a.checkStates()); err != nil {
 				return err
 			}
 		}

@@ -23,9 +23,9 @@ type frameBound struct {
 	offset expr.Evaluator
 	// distance is the offset of ROWS or GROUPS, negative for PRECEDING.
 	distance int
-	// For an offset of RANGE, edges computes the key and the edge of each row.
-	edges     *exprList
-	key, edge *types.Vector
+	// For an offset of RANGE, edges has the key and the edge of each row, and negative says that no row can have one.
+	edges    *shelf
+	negative bool
 }
 
 // A rowRange is the rows from first up to end.
@@ -56,21 +56,21 @@ func (c *compiler) windowFrame(frame plan.Frame, w *window, layout []plan.Var) *
 	bound := func(b plan.FrameBound) frameBound {
 		compiled := frameBound{kind: b.Kind, offset: c.compile(b.Offset, nil)}
 		if b.Edge != nil {
-			compiled.edges = c.exprList([]expr.Expr{b.Key, b.Edge}, layout)
+			compiled.edges = c.shelve([]expr.Expr{b.Key, b.Edge}, w, layout)
 		}
 		return compiled
 	}
 	return &windowFrame{unit: frame.Unit, exclude: frame.Exclude, start: bound(frame.Start), end: bound(frame.End), window: w}
 }
 
-func (f *windowFrame) prepare(rows *types.Batch) error {
-	if err := f.start.prepare(rows, "starting"); err != nil {
+func (f *windowFrame) prepare() error {
+	if err := f.start.prepare("starting"); err != nil {
 		return err
 	}
-	return f.end.prepare(rows, "ending")
+	return f.end.prepare("ending")
 }
 
-func (b *frameBound) prepare(rows *types.Batch, which string) error {
+func (b *frameBound) prepare(which string) error {
 	if b.offset == nil {
 		return nil
 	}
@@ -85,12 +85,17 @@ func (b *frameBound) prepare(rows *types.Batch, which string) error {
 	case b.edges == nil:
 		b.distance = negateIf(b.kind == ast.Preceding, int(min(offset.Ints[0], unlimited)))
 		return nil
-	case rows.Len > 0 && !isDistance(offset):
+	}
+	b.negative = !isDistance(offset)
+	return nil
+}
+
+// checkDistances is called only if there are rows, as in PostgreSQL.
+func (f *windowFrame) checkDistances() error {
+	if f.start.negative || f.end.negative {
 		return sql.Errorf(sql.InvalidPrecedingOrFollowingSize, "invalid preceding or following size in window function")
 	}
-	edges, err := b.edges.eval(rows)
-	b.key, b.edge = edges.Columns[0], edges.Columns[1]
-	return err
+	return nil
 }
 
 // isDistance reports whether the first value is neither negative nor NaN.
@@ -133,12 +138,14 @@ func (f *windowFrame) position(b *frameBound, at *place, past int) int {
 	case f.unit == ast.FrameRows:
 		return min(max(at.row+b.distance+past, at.first), at.end)
 	case b.edges == nil:
-		return f.window.peers.groups[min(max(at.group+b.distance+past, at.firstGroup), at.endGroup)]
+		return f.window.groups.int(min(max(at.group+b.distance+past, at.firstGroup), at.endGroup))
 	}
 	// The edge of a NULL is NULL, which finds that row's peers.
 	low, high, key := at.first, at.end, f.window.order[0]
+	own, row := b.edges.at(at.row)
 	for low < high {
-		if middle := (low + high) / 2; key.compare(b.key, middle, b.edge, at.row) < past {
+		middle := (low + high) / 2
+		if other, i := b.edges.at(middle); key.compare(other.Columns[0], i, own.Columns[1], row) < past {
 			low = middle + 1
 		} else {
 			high = middle

@@ -5,11 +5,13 @@ import (
 	"github.com/weirdb/weir/sql/types"
 )
 
+const recursiveRows = "The rows of a recursive query"
+
 // A spool keeps the rows of a WITH query for all its readers. It computes them
 // only as they are asked for, so a LIMIT can end an endless recursion.
 type spool struct {
 	input    operator
-	rows     *buffer
+	rows     *shelf
 	memo     memo
 	complete bool
 }
@@ -63,9 +65,13 @@ func (c *compiler) with(node *plan.With) operator {
 	}
 	w := &with{}
 	for _, cte := range node.CTEs {
-		s := &spool{rows: c.newBuffer(cte.Reads)}
+		s := &spool{rows: c.run.newShelf(plan.TypesOf(cte.Reads)...)}
 		s.memo = c.memoize(func() { s.input = c.branch(cte.Branch) })
 		c.ctes[cte], w.spools = s, append(w.spools, s)
+		// One that never ends would fill the disk.
+		if c.recursions[cte] != nil {
+			s.rows.pinned = recursiveRows
+		}
 		if cte.Modifies {
 			w.modifying = append(w.modifying, s)
 		}
@@ -91,14 +97,15 @@ func (w *with) close() {
 }
 
 type cteScan struct {
+	run    *run
 	spool  *spool
-	cursor cursor
+	cursor shelfCursor
 }
 
 func (c *compiler) cteScan(node *plan.CTEScan) operator {
 	s := c.ctes[node.CTE]
 	c.used = append(c.used, s.memo.frames...)
-	return &cteScan{spool: s}
+	return &cteScan{run: c.run, spool: s}
 }
 
 func (s *cteScan) open() error {
@@ -109,14 +116,14 @@ func (s *cteScan) open() error {
 func (s *cteScan) close() {}
 
 func (s *cteScan) next() (*types.Batch, error) {
-	err := s.spool.rows.run.canceled()
-	if err == nil && s.cursor.at == s.spool.rows.Len && !s.spool.complete {
+	err := s.run.canceled()
+	if err == nil && s.cursor.at == s.spool.rows.len() && !s.spool.complete {
 		err = s.spool.extend()
 	}
 	if err != nil {
 		return nil, err
 	}
-	return s.cursor.next(&s.spool.rows.Batch), nil
+	return s.cursor.next(s.spool.rows)
 }
 
 // A recursion yields its seed, and then runs its step on the rows of each round
@@ -170,11 +177,11 @@ func (r *recursion) next() (*types.Batch, error) {
 		case batch == nil:
 			err = r.nextRound()
 		case r.seen == nil:
-			return batch, r.present.add(batch)
+			return batch, r.present.keep(batch, recursiveRows)
 		default:
-			if err = r.seen.add(batch); err == nil && len(r.seen.fresh) > 0 {
+			if err = r.seen.keep(batch, recursiveRows); err == nil && len(r.seen.fresh) > 0 {
 				batch = r.output.subset(batch, r.seen.fresh)
-				return batch, r.present.add(batch)
+				return batch, r.present.keep(batch, recursiveRows)
 			}
 		}
 		if err != nil {

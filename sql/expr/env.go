@@ -3,6 +3,7 @@ package expr
 import (
 	"context"
 
+	"github.com/weirdb/weir/sql/spill"
 	"github.com/weirdb/weir/sql/types"
 )
 
@@ -17,6 +18,8 @@ type Env struct {
 	StatementTime int64
 	// Context cancels functions that wait or run long. It may be nil.
 	Context context.Context
+	// Memory counts large results against the server's budget. It may be nil.
+	Memory *spill.Workspace
 	// Session and Sequences are nil where there is no client, as in a view.
 	Session   Session
 	Sequences Sequences

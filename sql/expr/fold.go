@@ -1,6 +1,14 @@
 package expr
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/weirdb/weir/sql"
+	"github.com/weirdb/weir/sql/spill"
+)
+
+// maxFoldedBytes leaves a larger value to be computed when the statement runs, where it counts against the server's budget.
+const maxFoldedBytes = 8 << 20
 
 // Fold computes the immutable parts of e once, as PostgreSQL's planner does. So
 // it fails on 1/0, unless a constant condition rules that part out. e may be nil.
@@ -29,8 +37,10 @@ func Fold(e Expr) (Expr, error) {
 	if slices.ContainsFunc(e.Children(), isVariable) || OwnVolatility(e) != Immutable || !IsUniform(e) {
 		return e, nil
 	}
-	value, err := e.Evaluator(&Env{Format: plainFormat}).Eval(OneRow)
-	if err != nil {
+	value, err := e.Evaluator(&Env{Format: plainFormat, Memory: &spill.Workspace{Budget: spill.NewBudget(maxFoldedBytes, nil)}}).Eval(OneRow)
+	if err != nil && sql.AsError(err).Code == sql.OutOfMemory {
+		return e, nil
+	} else if err != nil {
 		return nil, err
 	}
 	return &Const{Value: value}, nil

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/weirdb/weir/sql"
+	"github.com/weirdb/weir/sql/spill"
 	"github.com/weirdb/weir/sql/types"
 )
 
@@ -22,7 +23,8 @@ type Row struct {
 	zonesOf   *time.Location // The session's zone when those were read.
 	wallClock types.WallClock
 	// built counts the bytes of the results made for this batch.
-	built int64
+	built  int64
+	memory spill.Account
 	// result is the type of the call.
 	result types.Type
 }
@@ -113,7 +115,11 @@ func (r *Row) charge(bytes int64) error {
 		return sql.Errorf(sql.ProgramLimitExceeded, "the results of a function are too large").
 			WithDetail("Rows are computed %d at a time, and their results may take %d bytes.", types.BatchRows, sql.MaxComputedBytes)
 	}
-	return checkSize(bytes)
+	if err := checkSize(bytes); err != nil || r.built < spill.MinAllowance || r.Env == nil {
+		return err
+	}
+	r.memory.Workspace = r.Env.Memory
+	return r.memory.Need(int(r.built), "The results of a function for one batch of rows")
 }
 
 // A memo keeps what was last made from a string, such as a compiled pattern,

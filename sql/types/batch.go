@@ -75,3 +75,26 @@ func (b *Batch) Subset(rows []int32) *Batch {
 	subset.AppendRows(b, rows)
 	return subset
 }
+
+// Footprint returns about how many bytes the rows from first up to end take, in vectors that have room to grow.
+func (b *Batch) Footprint(first, end int) int {
+	const wordBytes, stringBytes, decimalBytes = 16, 24, 40
+	bytes := end - first
+	for _, column := range b.Columns {
+		switch {
+		case len(column.Strings) > 0:
+			for _, text := range column.Strings[first:end] {
+				bytes += stringBytes + len(text)
+			}
+		case len(column.Decimals) > 0:
+			for _, number := range column.Decimals[first:end] {
+				if bytes += decimalBytes; number.large != nil {
+					bytes += decimalBytes + number.large.BitLen()/8
+				}
+			}
+		default:
+			bytes += wordBytes * (end - first)
+		}
+	}
+	return max(bytes, wordBytes*(end-first))
+}

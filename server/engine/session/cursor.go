@@ -28,7 +28,7 @@ func (s *Session) declare(p *portal, tree *ast.DeclareCursor) error {
 	if err := s.start(cursor); err != nil || !cursor.hold && !cursor.scroll {
 		return err
 	}
-	stored := newCollector(cursor.result.Columns)
+	stored := newCollector(cursor)
 	_, err = s.forward(cursor, allRows, stored, nil)
 	cursor.rows = rows{batch: stored.batch}
 	return err
@@ -78,7 +78,7 @@ func (s *Session) fetch(p *portal, tree *ast.Fetch) (Tag, error) {
 	m := move{session: s, cursor: cursor}
 	tag := Tag{Command: "MOVE", Counted: true}
 	if !tree.Move {
-		fetched := newCollector(p.result.Columns)
+		fetched := newCollector(p)
 		m.sink, p.rows.batch, tag.Command = fetched, fetched.batch, "FETCH"
 	}
 	tag.Rows, err = m.run(tree)

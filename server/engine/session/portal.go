@@ -11,6 +11,7 @@ import (
 	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/parser/ast"
 	"github.com/weirdb/weir/sql/plan"
+	"github.com/weirdb/weir/sql/spill"
 	"github.com/weirdb/weir/sql/types"
 )
 
@@ -22,7 +23,8 @@ const committed = -1
 type portal struct {
 	statement *statement
 	env       expr.Env
-	values    []byte // what text parameters borrow
+	memory    spill.Workspace // of large values, and of stored rows
+	values    []byte          // what text parameters borrow
 	result    Result
 	executor  *exec.Executor
 	compiled  *plan.Plan // what executor runs
@@ -58,6 +60,7 @@ func (s *Session) newPortal(st *statement) (*portal, error) {
 		p = &portal{statement: st}
 		p.env.Params = types.NewBatch(st.params...).Columns
 		p.result.Format = &p.env.Format
+		p.memory.Budget, p.env.Memory = s.registry.db.Budget(), &p.memory
 	}
 	p.portalState = portalState{depth: len(s.txn.savepoints)}
 	p.result.binary = p.result.binary[:0]
@@ -246,6 +249,7 @@ func (p *portal) close() {
 		p.inner.close()
 	}
 	p.release()
+	p.memory.Clear()
 	if !p.running {
 		p.portalState = portalState{}
 		p.statement.spare = p

@@ -2,7 +2,7 @@ package session
 
 import (
 	"github.com/weirdb/weir/sql"
-	"github.com/weirdb/weir/sql/plan"
+	"github.com/weirdb/weir/sql/spill"
 	"github.com/weirdb/weir/sql/types"
 )
 
@@ -61,31 +61,29 @@ func (s *Session) pull(p *portal) (err error) {
 
 // A collector is a RowSink that stores a result.
 type collector struct {
-	batch *types.Batch
-	bytes int
+	batch  *types.Batch
+	bytes  int
+	memory spill.Account
 }
 
-func newCollector(columns []plan.Column) *collector {
+// newCollector returns a collector of p's result, whose memory counts until p is closed.
+func newCollector(p *portal) *collector {
+	columns := p.result.Columns
 	list := make([]types.Type, len(columns))
 	for i, column := range columns {
 		list[i] = column.Type
 	}
-	return &collector{batch: types.NewBatch(list...)}
+	return &collector{batch: types.NewBatch(list...), memory: spill.Account{Workspace: &p.memory}}
 }
 
 func (c *collector) Rows(_ *Result, batch *types.Batch, first, end int) error {
-	const valueBytes = 16
-	for _, column := range batch.Columns {
-		c.bytes += valueBytes * (end - first)
-		if column.Type.Class() == types.Strings {
-			for _, value := range column.Strings[first:end] {
-				c.bytes += len(value)
-			}
-		}
-	}
+	c.bytes += batch.Footprint(first, end)
 	if c.bytes > sql.MaxStoredResultBytes {
 		return sql.Errorf(sql.ProgramLimitExceeded, "the stored rows of a cursor exceed %d bytes", sql.MaxStoredResultBytes).
 			WithHint("A cursor without SCROLL and WITH HOLD stores no rows.")
+	}
+	if err := c.memory.Need(c.bytes, "The rows of one FETCH, or of a cursor with SCROLL or WITH HOLD,"); err != nil {
+		return err
 	}
 	c.batch.AppendRange(batch, first, end)
 	return nil

@@ -53,7 +53,7 @@ func (s *Session) runCommand(p *portal) (string, error) {
 		s.resetAll()
 		return "RESET", nil
 	case *ast.Show:
-		p.rows.batch = newCollector(p.result.Columns).batch
+		p.rows.batch = newCollector(p).batch
 		s.show(tree.Name, p.rows.batch)
 		return "SHOW", nil
 	case *ast.Backup:
