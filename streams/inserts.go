@@ -6,15 +6,18 @@ import (
 	"github.com/weirdb/weir/export"
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/types"
+	"github.com/weirdb/weir/storage"
 	"github.com/weirdb/weir/views"
 )
 
 // Inserts is what one transaction has put into streams, and done to views. It is reused after Reset.
 type Inserts struct {
 	manager *export.Manager
+	store   *storage.Store
 	// writers are in order of creation. Those from the last savepoint on take new rows.
 	writers    []*Writer
 	exports    []exported
+	queues     []*Queue
 	savepoints []savepoint
 	spare      []*Writer
 }
@@ -28,6 +31,7 @@ type exported struct {
 type savepoint struct {
 	writers int
 	exports []export.Mark
+	queues  []int64
 }
 
 // A Count is the number of rows that a transaction put into a stream.
@@ -36,8 +40,10 @@ type Count struct {
 	Rows   int64
 }
 
-// NewInserts returns an empty Inserts whose exported rows go to manager.
-func NewInserts(manager *export.Manager) Inserts { return Inserts{manager: manager} }
+// NewInserts returns an empty Inserts whose exported rows go to manager, and whose queues are in store.
+func NewInserts(manager *export.Manager, store *storage.Store) Inserts {
+	return Inserts{manager: manager, store: store}
+}
 
 // IsEmpty reports whether nothing has been written.
 func (in *Inserts) IsEmpty() bool { return len(in.writers) == 0 }
@@ -108,38 +114,46 @@ func (in *Inserts) Writer(stream *Stream) (*Writer, error) {
 		w.catchUp(in.writers)
 		return w, nil
 	}
-	for _, route := range stream.Migrations {
+	for _, route := range stream.Routes {
 		if err := in.manager.Admit(route); err != nil {
 			return nil, err
 		}
 	}
-	rows, err := in.exportedRows(stream)
-	if err != nil {
-		return nil, err
-	}
-	w = in.addWriter(stream, stream.Views...)
-	w.exported = rows
-	return w, nil
+	return in.AdmittedWriter(stream), nil
 }
 
-func (in *Inserts) exportedRows(stream *Stream) (*export.Rows, error) {
-	if stream.Relation.Target == "" {
-		return nil, nil
+// AdmittedWriter returns a new writer of a stream, whatever the backlog of its targets.
+// It is for the committer, whose decisions must follow from the proposal.
+func (in *Inserts) AdmittedWriter(stream *Stream) *Writer {
+	w := in.addWriter(stream, stream.Views...)
+	w.feed.start(stream)
+	for i := range stream.members {
+		var kept outlet
+		if m := &stream.members[i]; m.queued {
+			kept = in.queue(m.relation.ID)
+		} else if m.relation.Target != "" {
+			kept = in.exported(m.relation, m.route, m.relation.Shape())
+		}
+		w.outlets = append(w.outlets, kept)
 	}
-	return in.Exported(stream.Relation, stream.Route, stream.Relation.Shape())
+	return w
 }
 
-// Exported returns the transaction's rows for the target of a stream or a table.
+// Exported returns the transaction's rows for the target of a table.
 func (in *Inserts) Exported(relation *catalog.Relation, route export.Route, columns []types.Column) (*export.Rows, error) {
-	if i := slices.IndexFunc(in.exports, func(e exported) bool { return e.stream == relation }); i >= 0 {
-		return in.exports[i].rows, nil
-	}
 	if err := in.manager.Admit(route); err != nil {
 		return nil, err
 	}
+	return in.exported(relation, route, columns), nil
+}
+
+func (in *Inserts) exported(relation *catalog.Relation, route export.Route, columns []types.Column) *export.Rows {
+	if i := slices.IndexFunc(in.exports, func(e exported) bool { return e.stream == relation }); i >= 0 {
+		return in.exports[i].rows
+	}
 	rows := in.manager.NewRows(route, columns)
 	in.exports = append(in.exports, exported{relation, rows})
-	return rows, nil
+	return rows
 }
 
 // Savepoint starts new deltas. Savepoints are numbered from 0.
@@ -147,6 +161,9 @@ func (in *Inserts) Savepoint() {
 	saved := savepoint{writers: len(in.writers)}
 	for _, e := range in.exports {
 		saved.exports = append(saved.exports, e.rows.Mark())
+	}
+	for _, q := range in.queues {
+		saved.queues = append(saved.queues, q.spool.Mark())
 	}
 	in.savepoints = append(in.savepoints, saved)
 }
@@ -175,7 +192,14 @@ func (in *Inserts) cutBack(to savepoint) {
 			e.rows.Discard()
 		}
 	}
-	in.writers = in.writers[:to.writers]
+	for i, q := range in.queues {
+		if i < len(to.queues) {
+			q.spool.Truncate(to.queues[i])
+		} else {
+			q.spool.Discard()
+		}
+	}
+	in.writers, in.queues = in.writers[:to.writers], slices.Delete(in.queues, len(to.queues), len(in.queues))
 	in.exports = slices.Delete(in.exports, len(to.exports), len(in.exports))
 }
 
@@ -217,8 +241,10 @@ func (in *Inserts) Finish(deltas []*views.Delta, counts []Count) ([]*views.Delta
 		in.Release(0)
 	}
 	for _, w := range in.writers {
-		if w.rows > 0 {
-			counts = append(counts, Count{w.stream.Relation.ID, w.rows})
+		for i, rows := range w.feed.counts {
+			if m := &w.stream.members[i]; rows > 0 && !m.queued {
+				counts = append(counts, Count{m.relation.ID, rows})
+			}
 		}
 		for _, delta := range w.deltas {
 			if !delta.IsEmpty() || delta.Unmatched > 0 {

@@ -39,6 +39,10 @@ type workerPool struct {
 }
 
 type worker struct {
+	writer  *Writer
+	stopped <-chan struct{}
+	// job is the one in hand.
+	job    *job
 	reader *chunkReader
 	state  *views.State
 	feed   feed
@@ -59,7 +63,7 @@ type job struct {
 	chunkResult
 }
 
-type encodedBatch struct{ end, rows int }
+type encodedBatch struct{ member, end, rows int }
 
 func startWorkers(source copySource, writer *Writer, skips *copyformat.SkipCounter) *workerPool {
 	count := min(runtime.GOMAXPROCS(0), runtime.NumCPU(), maxWorkers)
@@ -74,7 +78,8 @@ func startWorkers(source copySource, writer *Writer, skips *copyformat.SkipCount
 		}
 	}
 	for number := range count {
-		w := &worker{reader: source.newReader(), state: source.state, deltas: make([]*views.Delta, len(writer.deltas))}
+		w := &worker{writer: writer, stopped: p.stopped, reader: source.newReader(), state: source.state, deltas: make([]*views.Delta, len(writer.deltas))}
+		w.feed.start(writer.stream)
 		for i := range parts {
 			if parts[i] != nil {
 				w.deltas[i] = parts[i][number]
@@ -83,14 +88,15 @@ func startWorkers(source copySource, writer *Writer, skips *copyformat.SkipCount
 		p.workers = append(p.workers, w)
 		p.running.Go(func() {
 			for j := range queue {
-				w.run(j, writer, p.stopped)
+				w.run(j)
 			}
 		})
 	}
 	return p
 }
 
-func (w *worker) run(j *job, writer *Writer, stopped <-chan struct{}) {
+func (w *worker) run(j *job) {
+	w.job = j
 	defer func() {
 		if cause := recover(); cause != nil {
 			j.chunkResult = chunkResult{err: fmt.Errorf("decoding COPY data: %v", cause)}
@@ -98,29 +104,34 @@ func (w *worker) run(j *job, writer *Writer, stopped <-chan struct{}) {
 		j.done <- true
 	}()
 	j.chunkResult = w.reader.read(j.chunk, func(rows *types.Batch) (int, error) {
-		change := w.feed.of(writer.stream, rows, w.state)
-		for i, delta := range w.deltas {
-			if delta == nil {
-				if j.deltas[i] == nil {
-					j.deltas[i] = writer.stream.Views[i].NewDelta()
-				}
-				delta = j.deltas[i]
-			}
-			if err := delta.Follow(change); err != nil {
-				return writer.stream.blame(rows, w.state, err)
-			}
+		if err := w.feed.insert(rows, w.state, w); err != nil {
+			return w.writer.stream.blame(rows, w.state, err)
 		}
-		if writer.exported == nil {
-			return -1, nil
-		}
-		return -1, export.EachPiece(rows, func(piece *types.Batch) error { return j.encode(piece, stopped) })
+		return -1, nil
 	})
 }
 
-// encode adds rows to those that the job exports, and waits if that makes them too many.
-func (j *job) encode(rows *types.Batch, stopped <-chan struct{}) error {
+func (w *worker) delta(view int) *views.Delta {
+	if w.deltas[view] != nil {
+		return w.deltas[view]
+	}
+	if w.job.deltas[view] == nil {
+		w.job.deltas[view] = w.writer.stream.Views[view].NewDelta()
+	}
+	return w.job.deltas[view]
+}
+
+func (w *worker) keep(member int, rows *types.Batch) error {
+	if w.writer.outlets[member] == nil {
+		return nil
+	}
+	return export.EachPiece(rows, func(piece *types.Batch) error { return w.job.encode(member, piece, w.stopped) })
+}
+
+// encode adds rows to those that the job keeps for a member's outlet, and waits if that makes them too many.
+func (j *job) encode(member int, rows *types.Batch, stopped <-chan struct{}) error {
 	j.encoded = export.EncodeBatch(j.encoded, rows)
-	j.batches = append(j.batches, encodedBatch{len(j.encoded), rows.Len})
+	j.batches = append(j.batches, encodedBatch{member, len(j.encoded), rows.Len})
 	if len(j.encoded) < maxEncodedBytes {
 		return nil
 	}
@@ -170,7 +181,7 @@ func (p *workerPool) retire() error {
 func (p *workerPool) export(j *job) error {
 	start := 0
 	for _, batch := range j.batches {
-		if err := p.writer.exported.AddEncoded(j.encoded[start:batch.end], batch.rows); err != nil {
+		if err := p.writer.outlets[batch.member].AddEncoded(j.encoded[start:batch.end], batch.rows); err != nil {
 			return err
 		}
 		start = batch.end
@@ -198,8 +209,8 @@ func (p *workerPool) finish() (int64, error) {
 	p.stop()
 	for _, w := range p.workers {
 		p.absorb(w.deltas)
+		p.writer.count(&w.feed)
 	}
-	p.writer.rows += p.rows
 	return p.rows, nil
 }
 

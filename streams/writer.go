@@ -3,23 +3,9 @@ package streams
 import (
 	"slices"
 
-	"github.com/weirdb/weir/export"
-	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/types"
 	"github.com/weirdb/weir/views"
 )
-
-// A Stream is a stream's definition together with the views that fold its rows.
-type Stream struct {
-	Relation *catalog.Relation
-	// Route is where its rows are exported, if it has a target.
-	Route export.Route
-	// Migrations are where its views send their expired groups.
-	Migrations []export.Route
-	Views      []*views.View
-	// Joins is set if one of them reads other relations as it folds a row.
-	Joins bool
-}
 
 // A Writer takes the rows that a transaction inserts into one stream between two savepoints.
 type Writer struct {
@@ -27,57 +13,31 @@ type Writer struct {
 	stream *Stream
 	// deltas has one delta for each of the stream's views.
 	deltas []*views.Delta
-	// exported is nil if the stream has no target.
-	exported *export.Rows
-	rows     int64
-	feed     feed
-}
-
-// A feed hands a stream's rows to deltas, on one goroutine.
-type feed struct {
-	change views.Change
-	rows   [1]views.Rows
-}
-
-// of returns the change that rows make. Joins read state.
-func (f *feed) of(stream *Stream, rows *types.Batch, state *views.State) *views.Change {
-	f.rows[0] = views.Rows{Relation: stream.Relation.ID, Batch: rows}
-	f.change = views.Change{Before: state, After: state, Rows: f.rows[:]}
-	return &f.change
+	// outlets has one for each of the stream's members, which is nil if its rows are not kept.
+	outlets []outlet
+	feed    feed
 }
 
 // Insert adds rows that have all of the stream's columns. After an error the
 // transaction must roll back, at least to its last savepoint.
 func (w *Writer) Insert(rows *types.Batch, state *views.State) error {
-	change := w.feed.of(w.stream, rows, state)
-	for _, delta := range w.deltas {
-		if err := delta.Follow(change); err != nil {
-			return err
-		}
-	}
-	w.rows += int64(rows.Len)
-	if w.exported == nil || rows.Len == 0 {
-		return nil
-	}
-	return w.exported.Add(rows)
+	return w.feed.insert(rows, state, w)
 }
 
-// blame returns the first of rows that a view fails on, and its error. If none
-// fails by itself, it returns -1 and the error that they have met together.
-func (s *Stream) blame(rows *types.Batch, state *views.State, together error) (int, error) {
-	row := types.NewBatch(rows.Types()...)
-	change := new(feed).of(s, row, state)
-	for i := range rows.Len {
-		row.Gather(rows, []int32{int32(i)})
-		for _, view := range s.Views {
-			delta := view.NewDelta()
-			err := delta.Follow(change)
-			if delta.Release(); err != nil {
-				return i, err
-			}
-		}
+func (w *Writer) delta(view int) *views.Delta { return w.deltas[view] }
+
+func (w *Writer) keep(member int, rows *types.Batch) error {
+	if w.outlets[member] == nil {
+		return nil
 	}
-	return -1, together
+	return w.outlets[member].Add(rows)
+}
+
+// count adds the rows that another feed of the stream has taken.
+func (w *Writer) count(other *feed) {
+	for i, rows := range other.counts {
+		w.feed.counts[i] += rows
+	}
 }
 
 // catchUp takes over what the writers after w have put into a union that shows
@@ -102,7 +62,8 @@ func (w *Writer) absorb(later *Writer) {
 		w.deltas[i].Absorb(delta)
 	}
 	clear(later.deltas)
-	w.rows, later.deltas = w.rows+later.rows, later.deltas[:0]
+	w.count(&later.feed)
+	later.deltas = later.deltas[:0]
 }
 
 func (w *Writer) release() {
@@ -110,5 +71,7 @@ func (w *Writer) release() {
 		delta.Release()
 	}
 	clear(w.deltas)
-	*w = Writer{deltas: w.deltas[:0]}
+	clear(w.outlets)
+	clear(w.feed.changes)
+	*w = Writer{deltas: w.deltas[:0], outlets: w.outlets[:0], feed: feed{changes: w.feed.changes[:0], counts: w.feed.counts[:0]}}
 }

@@ -49,6 +49,9 @@ func NewGraph(definitions *catalog.Catalog, compile func(catalog.ID) (*View, err
 		return err
 	}
 	for relation := range definitions.Relations() {
+		if relation.Derivation != nil && relation.Derivation.Follows != 0 {
+			g.watched[definitions.Relation(relation.Derivation.Follows).Storage] = true
+		}
 		if err := add(relation); err != nil {
 			return nil, err
 		}

@@ -42,6 +42,9 @@ func (s *State) with(layers Layers, tables func(exec.Scan) (exec.Rows, error)) *
 	return &State{Tables: tables, View: s.View, Versions: s.Versions, Disk: s.Disk, Layers: layers}
 }
 
+// Plus returns s with further layers on top.
+func (s *State) Plus(layers Layers) *State { return s.with(s.Layers.plus(layers), s.Tables) }
+
 // Scan reads a table, or the keys and aggregates of a view.
 func (s *State) Scan(request exec.Scan) (exec.Rows, error) {
 	if s.whole != nil && request.Relation.TTL != nil {

@@ -33,6 +33,8 @@ type flowBuilder struct {
 	unmatched    *int64
 	joins        []*joinFlow
 	keepsExpired bool
+	// lenient makes an expression NULL where it fails.
+	lenient bool
 }
 
 func (b *flowBuilder) build(node plan.Node) flow {
@@ -97,9 +99,12 @@ func (f *stepFlow) read(state *State, keys *probe, out sink) error {
 }
 
 func (b *flowBuilder) compile(list []expr.Expr, columns []plan.Var) []expr.Evaluator {
-	evaluators := make([]expr.Evaluator, len(list))
+	evaluators, compile := make([]expr.Evaluator, len(list)), expr.Compile
+	if b.lenient {
+		compile = Lenient
+	}
 	for i, e := range list {
-		evaluators[i] = expr.Compile(expr.MapColumns(e, func(id int) int { return plan.Position(columns, id) }), b.env)
+		evaluators[i] = compile(expr.MapColumns(e, func(id int) int { return plan.Position(columns, id) }), b.env)
 	}
 	return evaluators
 }

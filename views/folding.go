@@ -31,7 +31,7 @@ func (v *View) newFolding() *folding {
 		return f
 	}
 	f := &folding{folder: v.Layout.NewFolder(&v.env), removed: v.Layout.NewTable(), maxBytes: sql.MaxDeltaBytes}
-	builder := flowBuilder{env: &v.env, unmatched: &f.unmatched, keepsExpired: v.Relation.KeepsExpired}
+	builder := flowBuilder{env: &v.env, unmatched: &f.unmatched, keepsExpired: v.Relation.KeepsExpired, lenient: v.Relation.PartOf != 0}
 	f.input = builder.build(v.Query.Input)
 	f.joins, f.fold = builder.joins, f.add
 	return f

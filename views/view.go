@@ -49,7 +49,7 @@ func (v *View) named(err error) error {
 		return err
 	}
 	named := *failure
-	named.View, named.Where = v.Relation, `materialized view "`+v.Relation.Name+`"`
+	named.View, named.Where = v.Relation, v.Relation.Noun()+` "`+v.Relation.Name+`"`
 	return &named
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/types"
 	"github.com/weirdb/weir/storage"
+	"github.com/weirdb/weir/streams"
 	"github.com/weirdb/weir/views"
 )
 
@@ -14,14 +15,22 @@ import (
 type outcome struct {
 	derived  []*views.Delta
 	migrated []*export.Rows
-	indexed  *storage.Changes
+	indexed  []*storage.Changes
 	late     map[catalog.ID]int64
 	rejected error
+	// insertions hold the rows that go into derived streams, and borrowed is those of derived that they release.
+	insertions []*streams.Inserts
+	borrowed   []*views.Delta
 }
 
 func (p *proposal) releaseCascade() {
 	for _, delta := range p.derived {
-		delta.Release()
+		if !slices.Contains(p.borrowed, delta) {
+			delta.Release()
+		}
+	}
+	for _, inserts := range p.insertions {
+		inserts.Reset()
 	}
 	for _, rows := range p.migrated {
 		rows.Discard()
@@ -29,7 +38,7 @@ func (p *proposal) releaseCascade() {
 }
 
 func (p *proposal) needsCascade(graph *views.Graph) bool {
-	return len(p.rows) > 0 || p.redefined != nil && !graph.IsEmpty() ||
+	return len(p.rows)+len(p.queues) > 0 || p.redefined != nil && !graph.IsEmpty() ||
 		slices.ContainsFunc(p.deltas, func(delta *views.Delta) bool { return graph.Watches(delta.View.Relation.Storage) })
 }
 
@@ -91,11 +100,23 @@ func (c *committer) cascade(p *proposal, committed, under *definitions, graph *v
 		}
 		return routes[view].Add(rows)
 	}
-	err = cascade.Run()
-	if p.derived, p.indexed, p.late = slices.Concat(cascade.Before, cascade.After), cascade.Indexed, cascade.Late; err != nil {
+	before := cascade.State
+	if err = p.run(&cascade); err == nil {
+		err = c.derive(p, under, before, &cascade)
+	}
+	if p.derived, p.late = slices.Concat(cascade.Before, cascade.After), cascade.Late; err != nil {
 		return err
 	}
 	return c.extend(p, cascade.Before, cascade.After)
+}
+
+// run runs one of the proposal's cascades, and keeps its changes to the indexes of views.
+func (p *proposal) run(cascade *views.Cascade) error {
+	err := cascade.Run()
+	if cascade.Indexed != nil {
+		p.indexed = append(p.indexed, cascade.Indexed)
+	}
+	return err
 }
 
 // extend puts the results of a cascade into its proposal.

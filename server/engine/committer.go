@@ -74,6 +74,9 @@ func (c *committer) accept(p *proposal) (leads bool, err error) {
 	for _, delta := range p.deltas {
 		c.versions[delta.View.Relation.Storage], c.lastDelta = p.commit, p.commit
 	}
+	for _, queue := range p.queues {
+		c.versions[queue.Stream] = p.commit
+	}
 	for _, id := range p.written {
 		c.versions[id] = p.commit
 	}
@@ -159,8 +162,8 @@ func (c *committer) apply(p *proposal) {
 	if p.changes != nil {
 		c.batch.Apply(p.changes)
 	}
-	if p.indexed != nil {
-		c.batch.Apply(p.indexed)
+	for _, entries := range p.indexed {
+		c.batch.Apply(entries)
 	}
 	if p.redefined == nil {
 		return

@@ -18,7 +18,7 @@ func (s *Statement) SetCatalog(changed *catalog.Catalog) {
 
 // LockStream implements ddl.Txn.
 func (s *Statement) LockStream(ctx context.Context, stream catalog.ID) error {
-	return s.txn.db.locks.acquire(ctx, &s.txn.locks, stream, true)
+	return s.txn.holdBack(ctx, s.Catalog(), stream)
 }
 
 // BuildIndex implements ddl.Txn.

@@ -3,6 +3,7 @@ package engine
 import (
 	"sync"
 
+	"github.com/weirdb/weir/export"
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/streams"
 	"github.com/weirdb/weir/views"
@@ -14,6 +15,10 @@ type definitions struct {
 	streams sync.Map // catalog.ID to *streams.Stream
 	views   sync.Map // catalog.ID to *views.View
 	graph   func() (*views.Graph, error)
+	// derivedStreams maps a catalog.ID to a *views.Derived, and spareWindows to a *streams.Windows.
+	derivedStreams, spareWindows sync.Map
+	routesBelow                  sync.Map // a table's catalog.ID to a *[]export.Route
+	orderedStreams               func() []*catalog.Relation
 	// compile is the method view, bound once.
 	compile func(catalog.ID) (*views.View, error)
 }
@@ -22,6 +27,7 @@ func newDefinitions(c *catalog.Catalog) *definitions {
 	d := &definitions{catalog: c}
 	d.compile = d.view
 	d.graph = sync.OnceValues(func() (*views.Graph, error) { return views.NewGraph(c, d.compile) })
+	d.orderedStreams = sync.OnceValue(func() []*catalog.Relation { return orderStreams(c) })
 	return d
 }
 
@@ -37,24 +43,23 @@ func cached[T any](cache *sync.Map, id catalog.ID, create func() (*T, error)) (*
 	return known.(*T), nil
 }
 
+// view returns what describes the groups of a relation.
 func (d *definitions) view(id catalog.ID) (*views.View, error) {
-	return cached(&d.views, id, func() (*views.View, error) { return views.Compile(d.catalog.Relation(id), d.catalog) })
+	return cached(&d.views, id, func() (*views.View, error) {
+		if relation := d.catalog.Relation(id); relation.Derivation == nil {
+			return views.Compile(relation, d.catalog)
+		}
+		derived, err := d.derived(id)
+		if err != nil {
+			return nil, err
+		}
+		return derived.View, nil
+	})
 }
 
 func (d *definitions) stream(id catalog.ID) (*streams.Stream, error) {
 	return cached(&d.streams, id, func() (*streams.Stream, error) {
-		stream := &streams.Stream{Relation: d.catalog.Relation(id)}
-		stream.Route = routeOf(stream.Relation, d.catalog)
-		for _, relation := range d.catalog.ViewsOn(id) {
-			view, err := d.view(relation.ID)
-			if err != nil {
-				return nil, err
-			}
-			stream.Views, stream.Joins = append(stream.Views, view), stream.Joins || view.Query.HasJoin()
-			if relation.Target != "" {
-				stream.Migrations = append(stream.Migrations, routeOf(relation, d.catalog))
-			}
-		}
-		return stream, nil
+		route := func(relation *catalog.Relation) export.Route { return routeOf(relation, d.catalog) }
+		return streams.Compile(id, &streams.Definitions{Catalog: d.catalog, View: d.view, Derived: d.derived, Route: route})
 	})
 }

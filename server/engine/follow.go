@@ -82,7 +82,7 @@ type followedTable struct {
 
 // followed returns a writer that also keeps up the views on its table, if there are any.
 func (s *Statement) followed(relation *catalog.Relation, writer exec.TableWriter, expired bool) exec.TableWriter {
-	if len(s.Catalog().ViewsOn(relation.ID)) == 0 {
+	if len(s.Catalog().ViewsOn(relation.ID))+len(s.Catalog().DerivedFrom(relation.ID)) == 0 {
 		return writer
 	}
 	return &followedTable{TableWriter: writer, statement: s, relation: relation, expired: expired}
@@ -90,8 +90,11 @@ func (s *Statement) followed(relation *catalog.Relation, writer exec.TableWriter
 
 func (f *followedTable) Apply(change *exec.Change) error {
 	s := f.statement
+	if err := s.admitBelow(f.relation); err != nil {
+		return err
+	}
 	var direct []*views.View
-	inCascade, numbered := false, false
+	inCascade, numbered := len(s.Catalog().DerivedFrom(f.relation.ID)) > 0, false
 	for _, relation := range s.Catalog().ViewsOn(f.relation.ID) {
 		view, err := s.definitions.view(relation.ID)
 		if err != nil {
@@ -180,7 +183,7 @@ func (t *Txn) lockEdited(ctx context.Context, edited []catalog.ID) error {
 	for _, id := range edited {
 		view := t.Catalog().Relation(id)
 		for i := 0; view != nil && i < len(view.Streams); i++ {
-			if err := t.db.locks.acquire(ctx, &t.locks, view.Streams[i], true); err != nil {
+			if err := t.holdBack(ctx, t.Catalog(), view.Streams[i]); err != nil {
 				return err
 			}
 		}

@@ -31,6 +31,7 @@ func (t *Txn) noteRead(relation *catalog.Relation) {
 		return
 	}
 	t.read = append(t.read, relation.Storage)
+	t.noteReadOfDerived(relation)
 	// When a proposal is accepted, it is not known yet which views on views those before it change.
 	if relation.Kind == catalog.MaterializedView && len(relation.Streams) == 0 {
 		for _, source := range t.Catalog().Sources(relation) {
@@ -64,7 +65,7 @@ func (t *Txn) noteWrite(table *catalog.Relation) error {
 // since a repeatable transaction's snapshot. The caller's locks hold them still.
 func (t *Txn) checkDefinition(id catalog.ID) error {
 	seen, latest := t.pinned.definitions.catalog, t.db.Catalog()
-	if seen != latest && (seen.Relation(id) != latest.Relation(id) || !slices.Equal(seen.ViewsOn(id), latest.ViewsOn(id))) {
+	if seen != latest && (seen.Relation(id) != latest.Relation(id) || !slices.Equal(seen.Downstream(id), latest.Downstream(id))) {
 		return errConcurrentDefinition
 	}
 	return nil

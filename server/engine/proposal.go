@@ -31,7 +31,8 @@ type proposal struct {
 	read   []catalog.ID
 	readAt uint64
 
-	// rows, editedAt and now are for the cascade, and cascades is set if the committer is known to have a say in the proposal.
+	// queues, rows, editedAt and now are for the cascade, and cascades is set if the committer is known to have a say in the proposal.
+	queues   []*streams.Queue
 	rows     []views.Rows
 	editedAt map[catalog.ID]int64
 	now      int64
@@ -90,7 +91,7 @@ func (t *Txn) prepare() (err error) {
 	if err != nil {
 		return err
 	}
-	p.entry, p.rows, p.editedAt = t.journal, t.rows, t.editedAt
+	p.entry, p.queues, p.rows, p.editedAt = t.journal, t.inserts.Queues(nil), t.rows, t.editedAt
 	p.cascades = p.needsCascade(graph) || p.dedup.key.name != ""
 	// Dropping must stay possible, since it is how a full disk is freed.
 	if len(p.inserted) > 0 || p.changes != nil {
@@ -125,7 +126,7 @@ func (t *Txn) redefinition() (*redefinition, error) {
 	change := &redefinition{}
 	for relation := range t.definitions.catalog.Relations() {
 		old := before.Relation(relation.ID)
-		if relation.Kind != catalog.MaterializedView || old != nil && old.Storage == relation.Storage {
+		if !relation.HasGroups() || old != nil && old.Storage == relation.Storage {
 			continue
 		}
 		view, err := t.definitions.view(relation.ID)

@@ -30,11 +30,11 @@ func (db *Database) recoverState() error {
 	}
 	s.definitions.Store(newDefinitions(stored))
 	for relation := range db.Catalog().Relations() {
-		if relation.Kind != catalog.MaterializedView {
+		if !relation.HasGroups() {
 			continue
 		}
 		if err := db.loadView(relation, checkpoint); err != nil {
-			return fmt.Errorf("open materialized view %q: %w", relation.Name, err)
+			return fmt.Errorf("open %s %q: %w", relation.Noun(), relation.Name, err)
 		}
 	}
 	var chunk []byte

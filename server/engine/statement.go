@@ -95,7 +95,7 @@ func (t *Txn) joins(ids []catalog.ID) bool {
 			return false
 		}
 		stream, err := definitions.stream(id)
-		return err == nil && stream.Joins
+		return err == nil && len(stream.Joined) > 0
 	})
 }
 
@@ -228,15 +228,10 @@ func (s *Statement) streamWriter(relation *catalog.Relation) (_ *streams.Writer,
 	if err != nil {
 		return nil, nil, err
 	}
-	for i := 0; stream.Joins && i < len(stream.Views); i++ {
-		for _, source := range stream.Views[i].Query.Sources {
-			if source.Kind == catalog.Stream {
-				continue
-			}
-			s.txn.noteRead(source)
-			if state, err = s.read(source, nil); err != nil {
-				return nil, nil, err
-			}
+	for _, source := range stream.Joined {
+		s.txn.noteRead(source)
+		if state, err = s.read(source, nil); err != nil {
+			return nil, nil, err
 		}
 	}
 	if state != nil {

@@ -75,7 +75,7 @@ type savepoint struct {
 func (db *Database) Begin(options TxnOptions) *Txn {
 	t, ok := db.txns.Get().(*Txn)
 	if !ok {
-		t = &Txn{db: db, inserts: streams.NewInserts(db.exports), journal: db.store.NewSpool()}
+		t = &Txn{db: db, inserts: streams.NewInserts(db.exports, db.store), journal: db.store.NewSpool()}
 		t.proposal.wake = make(chan bool, 1)
 	}
 	t.isolation, t.locks.timeout = options.Isolation, options.LockTimeout

@@ -71,6 +71,8 @@ type Catalog struct {
 	holders                map[ID]*Relation
 	views                  map[ID][]*Relation
 	memberships            memberships
+	derivedOnce            sync.Once
+	derived                map[ID][]*Relation
 }
 
 // counters outlive the objects that drew from them.

@@ -48,7 +48,7 @@ func (c *Catalog) Sight(role ID, relation *Relation) Sight {
 		}
 		// A materialized view is made of every row. If its owner may not see them
 		// all, as after a change of owners, they are not the owner's to read or publish.
-		if relation.Kind == MaterializedView && !c.Owns(relation.Owner, source.Owner) && !c.Owns(role, source.Owner) {
+		if relation.IsMaintained() && !c.Owns(relation.Owner, source.Owner) && !c.Owns(role, source.Owner) {
 			return SeesNothing
 		}
 		protected = true

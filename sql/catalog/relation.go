@@ -60,9 +60,13 @@ type Relation struct {
 	// PartitionColumn is a stream's PARTITION ON COLUMN, or 0.
 	PartitionColumn ColumnID `json:"partition_column,omitempty"`
 
-	// Query defines a view or a materialized view.
+	// Query defines a view, a materialized view or a derived stream.
 	Query *Source `json:"query,omitempty"`
-	// Streams are those whose rows a materialized view folds. With none, it follows tables and views.
+	// Derivation is set in a derived stream, and so in an alert.
+	Derivation *Derivation `json:"derivation,omitempty"`
+	// PartOf is, in the view that an alert follows, that alert. Such a view cannot be named.
+	PartOf ID `json:"part_of,omitempty"`
+	// Streams are those whose rows a materialized view or a derived stream takes. With none, it follows tables and views.
 	Streams []ID `json:"streams,omitempty"`
 	// Epochs has, for each aggregate of a view on streams, how often the view had been replaced when it was added.
 	Epochs []int `json:"epochs,omitempty"`
@@ -136,6 +140,9 @@ type Check struct {
 func (r *Relation) ObjectID() ID { return r.ID }
 
 func (r *Relation) names() []qualifiedName {
+	if r.PartOf != 0 {
+		return nil
+	}
 	names := []qualifiedName{{r.Schema, r.Name}}
 	for _, index := range r.Indexes {
 		names = append(names, qualifiedName{r.Schema, index.Name})

@@ -32,6 +32,8 @@ func (p *parser) create() ast.Statement {
 		return p.createTable()
 	case ast.StreamObject:
 		return p.createStream()
+	case ast.AlertObject:
+		return p.createAlert()
 	case ast.IndexObject:
 		return p.createIndex(false)
 	case ast.SequenceObject:
@@ -102,8 +104,9 @@ func (p *parser) noData() bool {
 
 func (p *parser) createStream() ast.Statement {
 	node := &ast.CreateStream{IfNotExists: p.ifNotExists(), Name: p.qualifiedName()}
-	p.streamClauses(node)
-	p.refuse("a derived stream (CREATE STREAM .. AS)", "as")
+	if p.streamClauses(node); p.at("as") {
+		return p.derivedStream(node)
+	}
 	node.Columns, node.Constraints = p.tableElements()
 	p.streamClauses(node)
 	return node

@@ -110,7 +110,7 @@ func (p *parser) selectClauses(core *ast.SelectCore) {
 	if p.passIf("having", " having ") {
 		p.expression()
 	}
-	if p.passIf("window", " window ") {
+	if !p.atPredicateWindow() && p.passIf("window", " window ") {
 		p.list(p.windowDefinition)
 	}
 }

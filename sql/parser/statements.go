@@ -77,7 +77,7 @@ func (p *parser) preparable() ast.Statement {
 // unsupportedObjects names the kinds of objects that weir lacks, by their first words.
 var unsupportedObjects = func() refusals {
 	kinds := refusals{}
-	for kind := range strings.SplitSeq("access method,aggregate,alert,cast,collation,constraint trigger,conversion,"+
+	for kind := range strings.SplitSeq("access method,aggregate,cast,collation,constraint trigger,conversion,"+
 		"database,default privileges,domain,event trigger,extension,foreign table,function,language,large object,"+
 		"operator,owned,procedural language,procedure,publication,routine,rule,server,statistics,subscription,system,"+
 		"tablespace,task,text search,transform,trigger,trusted language,type", ",") {
@@ -105,7 +105,7 @@ func (p *parser) objectKind(verb string) ast.ObjectKind {
 
 var objectKinds = map[string]ast.ObjectKind{
 	"table": ast.TableObject, "stream": ast.StreamObject, "view": ast.ViewObject, "materialized": ast.MaterializedViewObject,
-	"index": ast.IndexObject, "sequence": ast.SequenceObject, "schema": ast.SchemaObject,
+	"index": ast.IndexObject, "sequence": ast.SequenceObject, "schema": ast.SchemaObject, "alert": ast.AlertObject,
 }
 
 // nameReader returns the reader for the names of a kind of object.

@@ -98,7 +98,7 @@ func hasDefault(column *catalog.Column) bool {
 func defaultRows(s *State, emit func(row)) {
 	// A default has no ID, so it is numbered in a range that IDs never reach.
 	oid := uint32(1 << 31)
-	for relation := range s.Catalog.Relations() {
+	for relation := range s.Catalog.NamedRelations() {
 		for i := range relation.Columns {
 			if column := &relation.Columns[i]; hasDefault(column) {
 				oid++

@@ -43,7 +43,7 @@ func descriptionRows(s *State, emit func(row)) {
 	for _, schema := range s.Catalog.Schemas() {
 		describe(pgNamespace, schema.ID, 0, schema.Comment)
 	}
-	for relation := range s.Catalog.Relations() {
+	for relation := range s.Catalog.NamedRelations() {
 		describe(pgClass, relation.ID, 0, relation.Comment)
 		for _, column := range relation.Columns {
 			describe(pgClass, relation.ID, column.ID, column.Comment)

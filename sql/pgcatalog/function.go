@@ -76,7 +76,7 @@ func serialSequence(s *State, r *expr.Row) (string, error) {
 	if at < 0 {
 		return "", sql.Errorf(sql.UndefinedColumn, `column "%s" of relation "%s" does not exist`, r.Text(1), className(table, index))
 	}
-	for relation := range s.Catalog.Relations() {
+	for relation := range s.Catalog.NamedRelations() {
 		if q := relation.Sequence; q != nil && q.OwnerRelation == catalog.ID(oid) && q.OwnerColumn == table.Columns[at].ID {
 			return s.qualifiedName(relation, relation.Name), nil
 		}

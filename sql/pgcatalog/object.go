@@ -24,7 +24,7 @@ const (
 
 // relations yields the system relations and then the users'.
 func (s *State) relations() iter.Seq[*catalog.Relation] {
-	return slices.Values(slices.AppendSeq(slices.Collect(catalog.SystemRelations()), s.Catalog.Relations()))
+	return slices.Values(slices.AppendSeq(slices.Collect(catalog.SystemRelations()), s.Catalog.NamedRelations()))
 }
 
 // eachRelation makes a generator of one that describes a single relation.

@@ -89,7 +89,7 @@ func (s *State) rowCount(relation *catalog.Relation) int64 {
 
 // hidesExport is hidesCounts for the relation that weir_exports knows by a name.
 func (s *State) hidesExport(name string) bool {
-	for relation := range s.Catalog.Relations() {
+	for relation := range s.Catalog.NamedRelations() {
 		if name == pick(relation.Schema == catalog.PublicSchema, "", s.schemaName(relation)+".")+relation.Name && s.hidesCounts(relation) {
 			return true
 		}
@@ -98,7 +98,7 @@ func (s *State) hidesExport(name string) bool {
 }
 
 func (s *State) policyComment(id catalog.ID) string {
-	for relation := range s.Catalog.Relations() {
+	for relation := range s.Catalog.NamedRelations() {
 		for _, policy := range relation.Policies {
 			if policy.ID == id {
 				return policy.Comment

@@ -32,7 +32,7 @@ func weirExports(s *State, emit func(row)) {
 }
 
 func weirStreams(s *State, emit func(row)) {
-	for stream := range s.Catalog.Relations() {
+	for stream := range s.Catalog.NamedRelations() {
 		if stream.Kind != catalog.Stream {
 			continue
 		}
@@ -46,7 +46,7 @@ func weirStreams(s *State, emit func(row)) {
 }
 
 func weirViews(s *State, emit func(row)) {
-	for view := range s.Catalog.Relations() {
+	for view := range s.Catalog.NamedRelations() {
 		if view.Kind != catalog.MaterializedView {
 			continue
 		}

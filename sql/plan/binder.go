@@ -20,6 +20,8 @@ type binder struct {
 	view *catalog.Relation
 	// maintained is set for the query of a materialized view, which no executor runs.
 	maintained bool
+	// predicates is the WINDOW clause of a derived stream, or nil.
+	predicates *predicateBinding
 	// guarded are the relations whose policies are being bound for reader.
 	reader  Reader
 	guarded []catalog.ID

@@ -29,6 +29,8 @@ func (b *binder) writableRelation(table *ast.Table, action, verb string) (*catal
 	switch kind := relation.Kind; {
 	case kind == catalog.Table:
 		b.plan.Writes = true
+	case relation.Derivation != nil && action == "INSERT":
+		return nil, errDerived(relation)
 	case kind == catalog.Stream:
 		if action == "INSERT" && !slices.Contains(b.plan.Streams, relation.ID) {
 			b.plan.Streams = append(b.plan.Streams, relation.ID)

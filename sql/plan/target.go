@@ -35,6 +35,9 @@ func BindCopy(relation *catalog.Relation, names []string, ctx *Context) (*Target
 	if relation.Kind != catalog.Table && relation.Kind != catalog.Stream {
 		return nil, sql.Errorf(sql.WrongObjectType, "cannot copy to %s \"%s\"", relation.Kind, relation.Name)
 	}
+	if relation.Derivation != nil {
+		return nil, errDerived(relation)
+	}
 	if err := (&binder{ctx: ctx, reader: ctx.Reader}).checkCopy(relation); err != nil {
 		return nil, err
 	}

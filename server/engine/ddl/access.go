@@ -92,7 +92,7 @@ func (c *command) checkSources(query *catalog.Source, seen map[catalog.ID]bool) 
 	for _, binding := range query.Bindings {
 		source := target{relation: c.catalog.Relation(binding.Relation)}
 		if err := c.requireOwner(source.relation.Owner, source.kind(), source.name()); err != nil {
-			return err.WithDetail("Only the owner of its sources may define a materialized view.")
+			return err.WithDetail("Only the owner of its sources may define a materialized view, a derived stream or an alert.")
 		}
 		if source.relation.Kind == catalog.View && !seen[binding.Relation] {
 			seen[binding.Relation] = true
@@ -110,7 +110,7 @@ func (c *command) checkReplace(old target, query *catalog.Source) error {
 		return err
 	}
 	for view := range c.catalog.Relations() {
-		if view.Kind == catalog.MaterializedView && c.reads(view.Query, old.relation.ID, map[catalog.ID]bool{}) {
+		if view.IsMaintained() && c.reads(view.Query, old.relation.ID, map[catalog.ID]bool{}) {
 			return c.checkSources(query, map[catalog.ID]bool{})
 		}
 	}

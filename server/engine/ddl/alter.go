@@ -64,6 +64,10 @@ func (d *draft) apply(found target, actions []ast.AlterAction) error {
 		if !slices.Contains(next.kinds, found.kind()) {
 			return found.refuse("ALTER action " + next.name + ` cannot be performed on relation "%s"`)
 		}
+		if d.Derivation != nil && next.pass != lastPass {
+			return sql.Errorf(sql.WrongObjectType, `ALTER action %s cannot be performed on %s "%s"`, next.name, d.Noun(), d.Name).
+				WithDetail("Its columns follow from its query.")
+		}
 		steps = append(steps, next)
 	}
 	steps = append(steps, step{pass: constraintPass, run: d.addPending})
@@ -73,6 +77,7 @@ func (d *draft) apply(found target, actions []ast.AlterAction) error {
 			return err
 		}
 	}
+	d.renamePart()
 	return d.finish()
 }
 

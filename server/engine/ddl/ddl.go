@@ -61,6 +61,11 @@ func Tag(statement ast.Statement) string {
 		return "CREATE TABLE AS"
 	case *ast.CreateStream:
 		return "CREATE STREAM"
+	case *ast.CreateDerivedStream:
+		if s.Alert {
+			return "CREATE ALERT"
+		}
+		return "CREATE STREAM"
 	case *ast.CreateView:
 		if s.Materialized {
 			return "CREATE MATERIALIZED VIEW"
@@ -121,6 +126,8 @@ func (c *command) run(statement ast.Statement) error {
 		return c.createTableAs(s)
 	case *ast.CreateStream:
 		return c.createStream(s)
+	case *ast.CreateDerivedStream:
+		return c.createDerived(s)
 	case *ast.CreateView:
 		return c.createView(s)
 	case *ast.CreateIndex:

@@ -46,6 +46,10 @@ func findDependencies(c *catalog.Catalog) dependencies {
 	graph := dependencies{}
 	for relation := range c.Relations() {
 		self := whole(relation.ID)
+		if relation.PartOf != 0 {
+			graph.add(dependent{self, true}, whole(relation.PartOf))
+			continue
+		}
 		if isOwned(relation) {
 			owner := relation.Sequence
 			graph.addColumns(dependent{self, true}, owner.OwnerRelation, owner.OwnerColumn)
@@ -146,7 +150,7 @@ func (c *command) describe(o object) string {
 		return "schema " + c.catalog.Schema(o.id).Name
 	}
 	relation := c.catalog.Relation(o.relation)
-	owner := relation.Kind.String() + " " + c.qualify(relation.Schema, relation.Name)
+	owner := relation.Noun() + " " + c.qualify(relation.Schema, relation.Name)
 	switch o.kind {
 	case columnObject:
 		return fmt.Sprintf("column %s of %s", relation.Columns[relation.Position(o.column)].Name, owner)

@@ -36,7 +36,7 @@ var objectKinds = map[catalog.Kind]ast.ObjectKind{
 // expect fails unless a statement that says kind may name t. A plain CREATE VIEW
 // over a stream makes a materialized view, so VIEW names one of those too.
 func (t target) expect(kind ast.ObjectKind) *sql.Error {
-	if t.kind() == kind || kind == ast.ViewObject && t.kind() == ast.MaterializedViewObject {
+	if t.kind() == kind || kind == ast.ViewObject && t.kind() == ast.MaterializedViewObject || kind == ast.AlertObject && t.relation.IsAlert() {
 		return nil
 	}
 	return sql.Errorf(sql.WrongObjectType, `"%s" is not %s`, t.name(), withArticle(kind))
@@ -54,8 +54,8 @@ func (t target) refuse(format string) error {
 func noun(kind ast.ObjectKind) string { return strings.ToLower(kind.String()) }
 
 func withArticle(kind ast.ObjectKind) string {
-	if kind == ast.IndexObject {
-		return "an index"
+	if kind == ast.IndexObject || kind == ast.AlertObject {
+		return "an " + noun(kind)
 	}
 	return "a " + noun(kind)
 }

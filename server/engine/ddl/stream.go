@@ -20,15 +20,19 @@ func (c *command) createStream(s *ast.CreateStream) error {
 	if err := d.define(s.Columns, s.Constraints); err != nil {
 		return err
 	}
-	if s.Partition.Name != "" {
-		at := d.ColumnNamed(s.Partition.Name)
+	return d.setRouting(s.Partition, s.Target)
+}
+
+// setRouting gives a new stream its partition column and its target, if they have names, and saves it.
+func (d *draft) setRouting(partition, target ast.Ident) error {
+	if partition.Name != "" {
+		at := d.ColumnNamed(partition.Name)
 		if at < 0 {
-			return sql.Errorf(sql.UndefinedColumn, `column "%s" named in partition key does not exist`, s.Partition.Name).
-				At(s.Partition.Position())
+			return sql.Errorf(sql.UndefinedColumn, `column "%s" named in partition key does not exist`, partition.Name).At(partition.Position())
 		}
 		d.PartitionColumn = d.Columns[at].ID
 	}
-	if err := d.setTarget(s.Target.Name); err != nil {
+	if err := d.setTarget(target.Name); err != nil {
 		return err
 	}
 	d.save()

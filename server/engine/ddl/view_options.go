@@ -85,7 +85,7 @@ func (d *draft) setOnExpire(options []ast.Option, view *plan.View) error {
 	switch {
 	case at < 0 && choice != "":
 		return sql.Errorf(sql.InvalidParameterValue, "on_expire is for a view that follows a relation with a TTL")
-	case at >= 0 && choice == "" && view.Sources[at].Kind == catalog.MaterializedView:
+	case at >= 0 && choice == "" && d.PartOf == 0 && view.Sources[at].Kind == catalog.MaterializedView:
 		return sql.Errorf(sql.InvalidObjectDefinition, `groups expire from "%s", so this view must say what becomes of them`, view.Sources[at].Name).
 			WithHint("Write WITH (on_expire = 'keep') to go on counting them, or WITH (on_expire = 'follow') to drop them too.")
 	case d.KeepsExpired && view.HasJoin():

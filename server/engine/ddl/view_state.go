@@ -25,7 +25,7 @@ func (d *draft) startView() error {
 // indexJoins creates the indexes that let the cost of a change go with its size.
 func (d *draft) indexJoins() error {
 	for {
-		view, err := plan.BindStoredView(d.catalog.Relation(d.ID), d.catalog)
+		view, err := d.maintainedQuery()
 		if err != nil {
 			return err
 		}
@@ -45,7 +45,7 @@ func (d *draft) indexJoins() error {
 		if err := indexed.finish(); err != nil {
 			return err
 		}
-		d.notice(sql.Errorf(sql.SuccessfulCompletion, `created index "%s" for a join of materialized view "%s"`, index.Name, d.Name))
+		d.notice(sql.Errorf(sql.SuccessfulCompletion, `created index "%s" for a join of %s "%s"`, index.Name, d.Noun(), d.Name))
 	}
 }
 
@@ -198,7 +198,7 @@ func (c *command) checkStreamJoins(before *catalog.Catalog) error {
 
 func (c *command) isStale(view *catalog.Relation, before *catalog.Catalog) bool {
 	old := before.Relation(view.ID)
-	if c.catalog == before || view.Kind != catalog.MaterializedView || old == nil || old.Storage != view.Storage {
+	if c.catalog == before || view.Kind != catalog.MaterializedView && len(view.Streams) == 0 || old == nil || old.Storage != view.Storage {
 		return false
 	}
 	return slices.ContainsFunc(c.catalog.Sources(view), func(source *catalog.Relation) bool {

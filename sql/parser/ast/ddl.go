@@ -18,13 +18,14 @@ const (
 	RoleObject
 	DatabaseObject
 	TargetObject
+	AlertObject
 )
 
 // String returns the kind's keywords, as in a command tag.
 func (k ObjectKind) String() string {
 	return [...]string{
 		"TABLE", "STREAM", "VIEW", "MATERIALIZED VIEW", "INDEX", "SEQUENCE", "SCHEMA",
-		"COLUMN", "CONSTRAINT", "POLICY", "ROLE", "DATABASE", "TARGET",
+		"COLUMN", "CONSTRAINT", "POLICY", "ROLE", "DATABASE", "TARGET", "ALERT",
 	}[k]
 }
 

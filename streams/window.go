@@ -1,0 +1,242 @@
+package streams
+
+import (
+	"github.com/weirdb/weir/sql"
+	"github.com/weirdb/weir/sql/aggregate"
+	"github.com/weirdb/weir/sql/expr"
+	"github.com/weirdb/weir/sql/plan"
+	"github.com/weirdb/weir/sql/types"
+	"github.com/weirdb/weir/views"
+)
+
+// none ends a list of rows or of windows.
+const none = -1
+
+// maxRunPairs bounds the rows times the windows of one run.
+const maxRunPairs = 4 * types.BatchRows
+
+// Windows takes one commit's rows through the predicate windows of a derived stream.
+// It works on copies of the open windows, so a commit that fails leaves them as they were.
+//
+// A row depends only on the earlier rows of its group. So a batch is taken in steps,
+// each of which gives every group a run of rows: as many as can be added to
+// its windows before one may open, emit or close. All runs of a step fold together.
+type Windows struct {
+	openWindows
+	conditions conditions
+	lookahead  *lookahead
+	emitter    emitter
+	folder     *aggregate.Folder
+	arguments  gatherer
+
+	// These describe the batch in hand. following links each row to the next of its group.
+	rows         *types.Batch
+	following    []int32
+	opens, stops []bool
+	// active has the groups that have rows left, and runs what they take in this step.
+	active []int32
+	runs   []run
+	pairs  pairs
+}
+
+// A run is length rows of one group, from first to last.
+type run struct{ group, first, last, length int32 }
+
+// pairs lists rows, each with a window.
+type pairs struct{ rows, windows []int32 }
+
+func (p *pairs) reset() { p.rows, p.windows = p.rows[:0], p.windows[:0] }
+
+// NewWindows returns the means to run the windows of a stream, for one commit after another.
+func NewWindows(stream *views.Derived) *Windows {
+	w := &Windows{openWindows: newOpenWindows(stream), folder: stream.Layout.NewFolder(stream.Env())}
+	w.rows = types.NewBatch(plan.TypesOf(stream.Query.Input.Output())...)
+	w.arguments = newGatherer(w.rows.Types(), foldedBy(stream.Query.Keys, stream.Query.Calls))
+	w.conditions, w.emitter = newConditions(stream, w.rows.Types()), newEmitter(stream)
+	w.lookahead = newLookahead(&w.conditions, w.rows.Types())
+	return w
+}
+
+// Run adds the rows of some queues to the windows that are open in a state, and gives out the rows that those emit.
+// It returns the change to the open windows, which the caller releases. After an error, w is of no further use.
+func (w *Windows) Run(state *views.State, queues []*Queue, out func(*types.Batch) error) (*views.Delta, error) {
+	w.state = state
+	for _, queue := range queues {
+		err := queue.Each(w.rows, func(*types.Batch) error {
+			if err := w.takeBatch(); err != nil {
+				return w.stream.Named(err)
+			}
+			return w.emitter.flush(out)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return w.finish(), nil
+}
+
+func (w *Windows) takeBatch() error {
+	groups, err := w.find(w.rows)
+	if err != nil {
+		return err
+	}
+	w.following, w.active = types.Resized(w.following, len(groups)), w.active[:0]
+	for row := len(groups) - 1; row >= 0; row-- {
+		g := &w.groups[groups[row]]
+		if g.nextRow == none {
+			w.active = append(w.active, groups[row])
+		}
+		w.following[row], g.nextRow = g.nextRow, int32(row)
+	}
+	w.opens = flagged(w.opens, w.rows, w.stream.Plan.Open)
+	w.stops = flagged(w.stops, w.rows, w.stream.Plan.Emit, w.stream.Plan.Close)
+	for len(w.active) > 0 {
+		if err := w.step(); err != nil {
+			return err
+		}
+	}
+	return w.checkSize()
+}
+
+// flagged tells the rows that meet one of some conditions, among those that use no aggregate.
+func flagged(flags []bool, rows *types.Batch, conditions ...expr.Expr) []bool {
+	flags = types.Resized(flags, rows.Len)
+	clear(flags)
+	for _, condition := range conditions {
+		if column, ok := condition.(*expr.Column); ok && column.Index < len(rows.Columns) {
+			for row := range flags {
+				flags[row] = flags[row] || isTrue(rows.Columns[column.Index], row)
+			}
+		}
+	}
+	return flags
+}
+
+func isTrue(truth *types.Vector, row int) bool { return truth.Ints[row] != 0 && !truth.IsNull(row) }
+
+func (w *Windows) step() error {
+	limit := int32(maxRunPairs)
+	if w.conditions.useAggregates() {
+		limit = w.lookahead.reach(len(w.active))
+	}
+	if err := w.startRuns(limit); err != nil || len(w.runs) == 0 {
+		return err
+	}
+	if w.conditions.useAggregates() && limit > 1 {
+		w.lookahead.shorten(w)
+	}
+	w.pairs.reset()
+	for _, r := range w.runs {
+		w.addPairs(r, r.length)
+	}
+	if err := w.folder.FoldInto(w.states, w.pairs.windows, w.arguments.gather(w.rows, w.pairs.rows)); err != nil {
+		return err
+	}
+	return w.endRuns(len(w.pairs.rows))
+}
+
+// startRuns finds each active group's next run of up to limit rows, and opens the window that its first row asks for.
+func (w *Windows) startRuns(limit int32) error {
+	hasOpen, following := w.stream.Plan.Open != nil, w.following
+	w.runs = w.runs[:0]
+	for _, group := range w.active {
+		g := &w.groups[group]
+		row := g.nextRow
+		for hasOpen && g.open == 0 && row != none && !w.opens[row] {
+			row = following[row]
+		}
+		if g.nextRow = row; row == none {
+			continue
+		}
+		if g.open == sql.MaxOpenWindows && w.opens[row] {
+			return sql.Errorf(sql.ProgramLimitExceeded, "a group cannot have more than %d open windows", sql.MaxOpenWindows).
+				WithHint("Windows open faster than they close. Send rows that meet the CLOSE condition, or define the stream anew.")
+		}
+		if g.open == 0 || w.opens[row] {
+			w.open(g)
+		}
+		r, longest := run{group, row, row, 1}, limit
+		if g.open > 1 {
+			longest = min(limit, maxRunPairs/g.open)
+		}
+		for next := following[row]; r.length < longest && next != none && !w.stops[r.last] && !w.opens[next]; next = following[next] {
+			r.last, r.length = next, r.length+1
+		}
+		w.runs = append(w.runs, r)
+	}
+	w.active = w.active[:0]
+	return nil
+}
+
+// addPairs pairs the first n rows of a run with each window of its group.
+func (w *Windows) addPairs(r run, n int32) {
+	rows, windows := w.pairs.rows, w.pairs.windows
+	for window := w.groups[r.group].oldest; window != none; window = w.newer[window] {
+		for row, left := r.first, n; left > 0; row, left = w.following[row], left-1 {
+			rows, windows = append(rows, row), append(windows, window)
+		}
+	}
+	w.pairs = pairs{rows, windows}
+}
+
+// endRuns emits and closes the windows for which the last row of their run, with all the rows that they now hold, says so.
+func (w *Windows) endRuns(folded int) error {
+	w.pairs.reset()
+	for _, r := range w.runs {
+		w.addPairs(run{group: r.group, first: r.last}, 1)
+		if g := &w.groups[r.group]; w.following[r.last] != none {
+			g.nextRow, w.active = w.following[r.last], append(w.active, r.group)
+		} else {
+			g.nextRow = none
+		}
+	}
+	emits, closes, err := w.conditions.test(w.rows, w.pairs.rows, func(call int, out *types.Vector) error {
+		return w.states.Read(w.pairs.windows, w.callColumn(w.conditions.calls[call]), out, w.stream.Env())
+	})
+	if err != nil {
+		return err
+	}
+	w.lookahead.learn(folded, max(len(emits), len(closes)))
+	if err := w.emitter.add(w, emits); err != nil {
+		return err
+	}
+	w.close(w.pairs, closes)
+	return nil
+}
+
+// foldedBy returns the expressions that a folder evaluates for some keys and calls.
+func foldedBy(keys []expr.Expr, calls []*aggregate.Call) (list []expr.Expr) {
+	for _, key := range keys {
+		if key.Type().HasSpellings() {
+			list = append(list, key)
+		}
+	}
+	for _, call := range calls {
+		list = append(append(list, call.Args...), call.Filter)
+		for _, order := range call.Order {
+			list = append(list, order.Expr)
+		}
+	}
+	return list
+}
+
+// A gatherer copies some rows of a batch, but only the columns that some expressions read.
+type gatherer struct {
+	batch   *types.Batch
+	columns []int
+}
+
+func newGatherer(columns []types.Type, readers []expr.Expr) gatherer {
+	return gatherer{types.NewBatch(columns...), expr.ColumnsOf(readers...)}
+}
+
+// gather leaves alone the columns that rows lacks.
+func (g *gatherer) gather(rows *types.Batch, chosen []int32) *types.Batch {
+	for _, c := range g.columns {
+		if c < len(rows.Columns) {
+			g.batch.Columns[c].Gather(rows.Columns[c], chosen)
+		}
+	}
+	g.batch.Len = len(chosen)
+	return g.batch
+}
