@@ -64,6 +64,13 @@ func (t *Table) AddGroups(n int) {
 	t.objects.reach(t.Len())
 }
 
+// Insert is Index.Insert, and gives the new groups empty states.
+func (t *Table) Insert(keys []*types.Vector, n int, groups []int32) []int32 {
+	groups = t.Index.Insert(keys, n, groups)
+	t.objects.reach(t.Len())
+	return groups
+}
+
 // Rows returns how many rows a group has been given.
 func (t *Table) Rows(group int32) int64 {
 	return countIn(*t.pages.entry(group).word(t.layout.rows.word))
