@@ -37,11 +37,25 @@ func (b *binder) bindFrom(node Node, items []ast.TableExpr, sc *scope) (Node, er
 		} else {
 			node = newJoin(Inner, node, right.node, nil)
 		}
+		if err := b.countStep(node); err != nil {
+			return nil, err
+		}
 	}
 	if node == nil {
 		return oneRow(), nil
 	}
 	return node, nil
+}
+
+// stepColumns is what a step of a plan counts for besides its columns.
+const stepColumns = 16
+
+// countStep counts the columns that a step passes on against sql.MaxPlanColumns, by taking IDs for them.
+func (b *binder) countStep(node Node) error {
+	if b.vars += stepColumns + len(node.Output()); b.vars > sql.MaxPlanColumns {
+		return tooComplex()
+	}
+	return nil
 }
 
 // bindSource binds an item of FROM. If it is lateral, it can name the ranges before it.
@@ -191,6 +205,9 @@ func (b *binder) bindJoin(join *ast.Join, outer *scope, before []*rangeVar) (joi
 		return joined, err
 	}
 	joined.node = b.joinSources(join.Kind, left, right, append(using.conditions, expr.Conjuncts(on)...))
+	if err := b.countStep(joined.node); err != nil {
+		return joined, err
+	}
 	if len(using.columns) > 0 {
 		if err := b.mergeUsing(&joined, using, join.UsingAlias); err != nil {
 			return joined, err

@@ -13,6 +13,8 @@ type optimizer struct {
 	used []bool
 	// err is the first error of a constant expression.
 	err error
+	// joined counts the columns of the joins that it has ordered.
+	joined int
 	// maintained leaves conditions in filters, which a changed row can be put through.
 	maintained bool
 }

@@ -1,9 +1,11 @@
 package plan
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
+	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/expr"
 )
 
@@ -69,6 +71,11 @@ func (o *optimizer) pushJoin(join *Join, conditions []expr.Expr) Node {
 		graph := &joinGraph{optimizer: o, conditions: append(own, conditions...)}
 		graph.add(join.Left)
 		graph.add(join.Right)
+		// In a chain, each join may pass on the columns of all the inputs.
+		if o.joined += len(graph.inputs) * max(len(graph.inputs), len(left)+len(right)) / 2; o.joined > sql.MaxPlanColumns {
+			o.err = cmp.Or(o.err, tooComplex())
+			return join
+		}
 		return graph.plan()
 	case Left:
 		conditions, toLeft = partition(conditions, func(e expr.Expr) bool { return readsAny(e, right) })
