@@ -50,7 +50,7 @@ func (m *Manager) NewRows(route Route, columns []types.Column) *Rows {
 }
 
 // EncodeBatch appends the form of a batch from EachPiece that AddEncoded takes. Any goroutine may call it.
-func EncodeBatch(dst []byte, batch *types.Batch) []byte { return batch.Encode(dst) }
+func EncodeBatch(dst []byte, batch *types.Batch) []byte { return batch.Pack(dst) }
 
 // Add appends a copy of a batch.
 func (r *Rows) Add(batch *types.Batch) error {

@@ -13,6 +13,9 @@ import (
 // Format makes a file.Folder write JSON lines.
 var Format = file.Format{Extension: ".jsonl", NewEncoder: NewEncoder}
 
+// cellRows is how many rows are printed ahead.
+const cellRows = 64
+
 type encoder struct{ members []member }
 
 // A member writes one column.
@@ -22,6 +25,8 @@ type member struct {
 	value func(dst []byte, v *types.Vector, i int) []byte
 	// omitNull is set where null is a value: a NULL is then told from it by having no key.
 	omitNull bool
+	// cells has the text of the next rows, in a column of numbers or timestamps.
+	cells *[cellRows]types.Cell
 }
 
 // NewEncoder returns an encoder of JSON lines. They have no header, and no line break but at their ends.
@@ -29,7 +34,11 @@ func NewEncoder(columns []types.Column) target.Encoder {
 	e := &encoder{}
 	for _, column := range columns {
 		key := append(types.AppendJSONString([]byte{','}, column.Name), ':')
-		e.members = append(e.members, member{key, valueWriter(column.Type), isJSON(column.Type)})
+		m := member{key: key, value: valueWriter(column.Type), omitNull: isJSON(column.Type)}
+		if types.HasCells(column.Type, nil) {
+			m.cells = new([cellRows]types.Cell)
+		}
+		e.members = append(e.members, m)
 	}
 	return e
 }
@@ -39,22 +48,59 @@ func isJSON(t types.Type) bool { return t.Is(types.JSON) || t.Is(types.JSONB) }
 func (*encoder) Header(dst []byte) []byte { return dst }
 
 func (e *encoder) Rows(dst []byte, batch *types.Batch, _ int64) []byte {
-	for i := range batch.Len {
-		start := len(dst)
+	for first := 0; first < batch.Len; first += cellRows {
+		n := min(cellRows, batch.Len-first)
 		for c, column := range batch.Columns {
-			if m := &e.members[c]; !column.IsNull(i) {
-				dst = m.value(append(dst, m.key...), column, i)
-			} else if !m.omitNull {
-				dst = append(append(dst, m.key...), "null"...)
+			if cells := e.members[c].cells; cells != nil {
+				printAhead(cells[:n], column, first)
 			}
 		}
-		if len(dst) == start {
-			dst = append(dst, ',')
+		for i := range n {
+			dst = e.row(dst, batch, first+i)
 		}
-		dst[start] = '{' // It takes the place of the first comma.
-		dst = append(dst, '}', '\n')
 	}
 	return dst
+}
+
+// printAhead fills cells with JSON. It leaves empty those that have no room for that.
+func printAhead(cells []types.Cell, v *types.Vector, first int) {
+	if v.Cells(cells, first); v.Type.Kind != types.Timestamp && v.Type.Kind != types.Timestamptz {
+		return
+	}
+	end := `"`
+	if v.Type.Kind == types.Timestamptz {
+		end = `:00"`
+	}
+	for i := range cells {
+		cell, n := &cells[i], cells[i].Len()
+		if n == 0 || 1+n+len(end) >= types.CellBytes {
+			cell.SetLen(0)
+			continue
+		}
+		text := *cell
+		text[len("2000-01-01")], cell[0] = 'T', '"'
+		*(*[types.CellBytes - 1]byte)(cell[1:]) = [types.CellBytes - 1]byte(text[:])
+		cell.SetLen(len(append(cell[:1+n], end...)))
+	}
+}
+
+func (e *encoder) row(dst []byte, batch *types.Batch, i int) []byte {
+	start := len(dst)
+	for c, column := range batch.Columns {
+		switch m := &e.members[c]; {
+		case m.cells != nil && m.cells[i%cellRows].Len() > 0:
+			dst = m.cells[i%cellRows].AppendTo(append(dst, m.key...))
+		case !column.IsNull(i):
+			dst = m.value(append(dst, m.key...), column, i)
+		case !m.omitNull:
+			dst = append(append(dst, m.key...), "null"...)
+		}
+	}
+	if len(dst) == start {
+		dst = append(dst, ',')
+	}
+	dst[start] = '{' // It takes the place of the first comma.
+	return append(dst, '}', '\n')
 }
 
 // valueWriter returns appendAny, or for a common type what gives the same without allocating.
@@ -69,6 +115,8 @@ func valueWriter(t types.Type) func(dst []byte, v *types.Vector, i int) []byte {
 		return func(dst []byte, v *types.Vector, i int) []byte { return v.Text(dst, i, nil) }
 	case types.Text, types.Varchar, types.Char:
 		return func(dst []byte, v *types.Vector, i int) []byte { return types.AppendJSONString(dst, v.Strings[i]) }
+	case types.Float4, types.Float8, types.Numeric:
+		return appendNumber
 	case types.Date, types.Time, types.Interval, types.UUID:
 		return func(dst []byte, v *types.Vector, i int) []byte { return append(v.Text(append(dst, '"'), i, nil), '"') }
 	case types.Timestamp, types.Timestamptz:
@@ -92,6 +140,14 @@ func appendAny(dst []byte, v *types.Vector, i int) []byte {
 		}
 	}
 	return dst
+}
+
+// appendNumber quotes NaN and the infinities, which JSON lacks.
+func appendNumber(dst []byte, v *types.Vector, i int) []byte {
+	if text := v.Text(dst, i, nil); text[len(text)-1] <= '9' {
+		return text
+	}
+	return appendAny(dst, v, i)
 }
 
 func appendTimestamp(dst []byte, v *types.Vector, i int) []byte {

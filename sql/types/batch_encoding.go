@@ -13,7 +13,7 @@ import (
 //	Strings          a 4-byte length for each row, and then all their bytes
 //	Decimals, Spans  each value as Vector.Encode writes it, and no mask before them
 //
-// The types of the columns are not part of it.
+// The types of the columns are not part of it. batch_packing.go adds a shorter form of numbers.
 
 // isNarrow reports whether all values of t fit in an int32.
 func isNarrow(t Type) bool { return t.Is(Bool) || t.Is(Int2) || t.Is(Int4) || t.Is(Date) }
@@ -41,10 +41,7 @@ func (v *Vector) encodeColumn(dst []byte, n int) []byte {
 		}
 		return dst
 	}
-	dst = append(dst, byte(BoolInt(v.MayHaveNulls())))
-	for _, null := range v.Nulls[:min(n, len(v.Nulls))] {
-		dst = append(dst, byte(BoolInt(null)))
-	}
+	dst = v.encodeNulls(dst, n, 0)
 	var words []byte
 	switch {
 	case class == Strings:
@@ -64,6 +61,15 @@ func (v *Vector) encodeColumn(dst []byte, n int) []byte {
 		for i, x := range v.Ints[:n] {
 			binary.LittleEndian.PutUint64(words[8*i:], uint64(x))
 		}
+	}
+	return dst
+}
+
+// encodeNulls appends a column's first byte, with more flags, and its mask.
+func (v *Vector) encodeNulls(dst []byte, n int, flags byte) []byte {
+	dst = append(dst, flags|byte(BoolInt(v.MayHaveNulls())))
+	for _, null := range v.Nulls[:min(n, len(v.Nulls))] {
+		dst = append(dst, byte(BoolInt(null)))
 	}
 	return dst
 }
@@ -109,10 +115,15 @@ func (r *reader) column(v *Vector, n int) {
 		return
 	}
 	v.Resize(n)
-	if r.uvarint() != 0 {
+	flags := r.uvarint()
+	if flags&hasNullsBit != 0 {
 		for _, null := range r.take(uint64(n)) {
 			v.Nulls = append(v.Nulls, null != 0)
 		}
+	}
+	if flags&packedBit != 0 {
+		r.packed(v, n, flags)
+		return
 	}
 	width := 8
 	if class == Strings || isNarrow(v.Type) {

@@ -17,6 +17,8 @@ type Encoder struct {
 	bare    []bool
 	special [256]bool
 	scratch []byte
+	// cells has, for each column, the text of the next rows as far as it can be printed ahead.
+	cells []*[cellRows]types.Cell
 }
 
 // NewEncoder returns an encoder of the given columns.
@@ -65,12 +67,54 @@ func (e *Encoder) Trailer(dst []byte) []byte {
 	return dst
 }
 
+// cellRows is how many rows are printed ahead: few enough for their cells to stay in the nearest cache.
+const cellRows = 64
+
 // Rows appends all the rows of a batch.
 func (e *Encoder) Rows(dst []byte, batch *types.Batch) []byte {
-	for i := range batch.Len {
+	first := 0
+	for ; first+cellRows <= batch.Len && e.options.Format != Binary && len(e.columns) > 0; first += cellRows {
+		e.printAhead(batch, first)
+		dst = e.joinCells(dst, batch, first)
+	}
+	for i := first; i < batch.Len; i++ {
 		dst = e.Row(dst, batch, i)
 	}
 	return dst
+}
+
+func (e *Encoder) printAhead(batch *types.Batch, first int) {
+	for c, column := range batch.Columns {
+		if c == len(e.cells) {
+			e.cells = append(e.cells, new([cellRows]types.Cell))
+		}
+		if e.bare[c] && types.HasCells(column.Type, e.format) {
+			column.Cells(e.cells[c][:], first)
+		} else {
+			clear(e.cells[c][:])
+		}
+	}
+}
+
+func (e *Encoder) joinCells(dst []byte, batch *types.Batch, first int) []byte {
+	delimiter, columns := e.options.Delimiter, e.cells
+	// Working up to the capacity spares the checks of append.
+	n, dst := len(dst), dst[:cap(dst)]
+	for i := range cellRows {
+		for c, cells := range columns {
+			if cell := &cells[i]; cell.Len() > 0 && n+types.CellBytes <= len(dst) {
+				place := (*types.Cell)(dst[n : n+types.CellBytes : n+types.CellBytes])
+				*place = *cell
+				place[cell.Len()%types.CellBytes] = delimiter
+				n += cell.Len() + 1
+			} else {
+				dst = append(e.field(dst[:n], batch.Columns[c], c, first+i), delimiter)
+				n, dst = len(dst), dst[:cap(dst)]
+			}
+		}
+		dst[n-1] = '\n'
+	}
+	return dst[:n]
 }
 
 // Row appends row i of a batch.
@@ -82,16 +126,21 @@ func (e *Encoder) Row(dst []byte, batch *types.Batch, i int) []byte {
 		if c > 0 {
 			dst = append(dst, e.options.Delimiter)
 		}
-		switch start := len(dst); {
-		case column.IsNull(i):
-			dst = append(dst, e.options.Null...)
-		case e.bare[c]:
-			dst = column.Text(dst, i, e.format)
-		default:
-			dst = e.protect(column.Text(dst, i, e.format), start, flagged(e.options.forceQuote, c))
-		}
+		dst = e.field(dst, column, c, i)
 	}
 	return append(dst, '\n')
+}
+
+// field appends value i of column c.
+func (e *Encoder) field(dst []byte, column *types.Vector, c, i int) []byte {
+	switch {
+	case column.IsNull(i):
+		return append(dst, e.options.Null...)
+	case e.bare[c]:
+		return column.Text(dst, i, e.format)
+	default:
+		return e.protect(column.Text(dst, i, e.format), len(dst), flagged(e.options.forceQuote, c))
+	}
 }
 
 func binaryRow(dst []byte, batch *types.Batch, i int) []byte {
