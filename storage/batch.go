@@ -13,6 +13,8 @@ type Batch struct {
 	key   []byte
 	// spilled are the spools whose files pass to the store at Commit.
 	spilled []*Spool
+	// ingested is the record that lists the files to take in at Commit.
+	ingested []byte
 }
 
 // NewBatch returns an empty batch.
@@ -45,7 +47,7 @@ func (b *Batch) DeleteRecord(space Space, id uint64) {
 	b.Delete(b.key)
 }
 
-// Apply adds a transaction's changes.
+// Apply adds a transaction's changes, which are not spilled.
 func (b *Batch) Apply(changes *Changes) {
 	changes.each(func(item change) {
 		if item.deleted {
@@ -67,7 +69,7 @@ func (b *Batch) Empty() bool { return b.batch.Empty() }
 // may lose it, but only together with every later batch.
 func (b *Batch) Commit(sync bool) {
 	options := pebble.NoSync
-	if sync {
+	if sync || b.ingested != nil {
 		options = pebble.Sync
 	}
 	b.store.must(b.batch.Commit(options))
@@ -75,7 +77,10 @@ func (b *Batch) Commit(sync bool) {
 	for _, spool := range b.spilled {
 		spool.committed = true
 	}
-	b.spilled = nil
+	if b.spilled = nil; b.ingested != nil {
+		b.store.must(b.store.ingest(b.ingested))
+		b.ingested = nil
+	}
 }
 
 // Close drops what is not committed, and lets another batch reuse the buffer.

@@ -18,6 +18,11 @@ type Changes struct {
 	// never change, so clones share them.
 	arena []byte
 	size  int64
+	// copiedBytes counts all that has gone to arenas, even if it is replaced since.
+	copiedBytes int
+	// runs has the changes that are older than those in tree, and err the failure of a Lookup there.
+	runs Runs
+	err  error
 	// hints remember where each relation and index was last written, which
 	// makes ascending keys cheap even when several are written in turn.
 	hints [8]btree.PathHint
@@ -71,6 +76,7 @@ func (c *Changes) copied(key, value []byte) change {
 		c.arena = make([]byte, 0, max(n, min(2*cap(c.arena), maxArenaBytes)))
 	}
 	start := len(c.arena)
+	c.copiedBytes += n
 	c.arena = append(append(c.arena, key...), value...)
 	return newChange(c.arena[start:start+n:start+n], len(key))
 }
@@ -84,30 +90,38 @@ func (c *Changes) add(item change) {
 	c.size += int64(len(item.data) - len(old.data))
 }
 
-// Merge adds the changes of later, which win over those of c.
+// Merge adds the changes of later, which win over those of c and are not spilled.
 func (c *Changes) Merge(later *Changes) { later.each(c.add) }
 
 func (c *Changes) each(visit func(change)) {
-	if c.Len() > 0 {
+	if c.inMemory() > 0 {
 		c.tree.Scan(func(item change) bool { visit(item); return true })
 	}
 }
 
-// Len returns the number of keys that are put or deleted.
+// Len returns the number of keys that are put or deleted. Once some are spilled, a key may count more than once.
 func (c *Changes) Len() int {
+	n := c.inMemory()
+	for i := 0; c != nil && i < len(c.runs); i++ {
+		n += c.runs[i].count
+	}
+	return n
+}
+
+func (c *Changes) inMemory() int {
 	if c == nil || c.tree == nil {
 		return 0
 	}
 	return c.tree.Len()
 }
 
-// Size returns an upper bound of the bytes that the changes add to a Batch.
+// Size returns an upper bound of the bytes that the changes in memory add to a Batch.
 func (c *Changes) Size() int64 {
 	if c == nil {
 		return 0
 	}
 	const framing = 1 + 2*binary.MaxVarintLen32
-	return c.size + framing*int64(c.Len())
+	return c.size + framing*int64(c.inMemory())
 }
 
 // Clone returns an independent copy, in constant time. It may run beside
@@ -116,15 +130,35 @@ func (c *Changes) Clone() *Changes {
 	if c.Len() == 0 {
 		return &Changes{}
 	}
-	return &Changes{tree: c.tree.Copy(), size: c.size}
+	clone := &Changes{size: c.size, copiedBytes: c.copiedBytes, runs: c.runs}
+	if c.tree != nil {
+		clone.tree = c.tree.Copy()
+	}
+	return clone
 }
 
 // Lookup reports whether key is changed here, and if so, to which value or
 // that it is deleted. The value stays valid, and must not be modified.
+// If a file cannot be read it finds nothing and sets Err, so it is for the writer of c alone.
 func (c *Changes) Lookup(key []byte) (value []byte, deleted, changed bool) {
-	if c.Len() == 0 {
-		return nil, false, false
+	value, deleted, changed, err := c.lookup(key)
+	if err != nil {
+		c.err = err
 	}
-	item, changed := c.tree.Get(probe(key))
-	return item.value(), item.deleted, changed
+	return value, deleted, changed
 }
+
+func (c *Changes) lookup(key []byte) (value []byte, deleted, changed bool, err error) {
+	if c.inMemory() > 0 {
+		if item, changed := c.tree.Get(probe(key)); changed {
+			return item.value(), item.deleted, true, nil
+		}
+	}
+	if !c.IsSpilled() {
+		return nil, false, false, nil
+	}
+	return c.lookupSpilled(key)
+}
+
+// Err returns the failure of a Lookup, after which the changes must be rolled back.
+func (c *Changes) Err() error { return c.err }

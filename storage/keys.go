@@ -43,6 +43,8 @@ const (
 	ExportRecords   Space = 'x' // what holds for all targets
 	OutboxRecords   Space = 'o' // the route and shapes of an outbox, by log id
 	CursorRecords   Space = 'u' // the cursor of an outbox, by log id
+	RewriteRecords  Space = 'w' // the commit that last rewrote a view's rows, by storage id
+	ingestRecords   Space = 'i' // the files of a commit that Pebble has yet to take in
 	segmentRecords  Space = 's' // the segment files that a log entry names
 )
 

@@ -2,13 +2,13 @@ package storage
 
 import (
 	"bytes"
-
-	"github.com/tidwall/btree"
+	"cmp"
 )
 
 // Overlay returns base as it would read after the changes, of which later ones
 // win. It follows further changes, but these must not happen between an
-// iterator's seek and its Next: scan a Clone of changes that are being written.
+// iterator's seek and its Next: scan a Clone of changes that are being written,
+// or that may spill.
 func Overlay(base Reader, changes ...*Changes) Reader {
 	for _, layer := range changes {
 		if layer != nil {
@@ -24,14 +24,21 @@ type overlay struct {
 }
 
 func (o *overlay) Get(key, dst []byte) ([]byte, bool, error) {
-	if value, deleted, changed := o.changes.Lookup(key); changed {
-		return append(dst, value...), !deleted, nil
+	if value, deleted, changed, err := o.changes.lookup(key); changed || err != nil {
+		return append(dst, value...), changed && !deleted, err
 	}
 	return o.base.Get(key, dst)
 }
 
 func (o *overlay) Iterate(low, high []byte) Iterator {
-	return &overlayIterator{Iterator: o.base.Iterate(low, high), changes: o.changes, low: bytes.Clone(low), high: bytes.Clone(high)}
+	merged := o.base.Iterate(low, high)
+	low, high = bytes.Clone(low), bytes.Clone(high)
+	for _, run := range o.changes.runs {
+		merged = &overlayIterator{Iterator: merged, cursor: run.Cursor(), low: low, high: high}
+	}
+	top := &overlayIterator{Iterator: merged, changes: o.changes, low: low, high: high}
+	top.cursor = &top.inMemory
+	return top
 }
 
 // An overlayIterator merges the changes into the iterator that it embeds.
@@ -39,14 +46,15 @@ type overlayIterator struct {
 	Iterator
 	changes   *Changes
 	low, high []byte
-	cursor    btree.IterG[change]
-	change    change
+	// cursor is that of a run if changes is nil, and otherwise inMemory.
+	cursor   changeCursor
+	inMemory treeCursor
 
 	started   bool
 	backward  bool
 	hasBase   bool // the embedded iterator is on a key
-	hasChange bool // change is the next one within the bounds
-	onChange  bool // the current key is that of change
+	hasChange bool // cursor is on the next change within the bounds
+	onChange  bool // the current key is that of cursor
 }
 
 func (i *overlayIterator) SeekGE(key []byte) bool {
@@ -55,10 +63,7 @@ func (i *overlayIterator) SeekGE(key []byte) bool {
 	}
 	i.started, i.hasChange = true, false
 	i.hasBase = i.Iterator.SeekGE(key)
-	if i.changes.Len() > 0 {
-		i.cursor = i.changes.tree.Iter()
-		i.movedCursor(i.cursor.Seek(probe(key)))
-	}
+	i.movedCursor(i.latest().SeekGE(key))
 	return i.settle()
 }
 
@@ -75,14 +80,25 @@ func (i *overlayIterator) Prev() bool {
 	}
 	i.started, i.backward = true, true
 	i.hasBase = i.Iterator.Prev()
-	if i.changes.Len() > 0 {
-		if i.cursor = i.changes.tree.Iter(); i.high != nil && i.cursor.Seek(probe(i.high)) {
-			i.movedCursor(i.cursor.Prev())
-		} else {
-			i.movedCursor(i.cursor.Last())
-		}
+	if cursor := i.latest(); i.high != nil && cursor.SeekGE(i.high) {
+		i.movedCursor(cursor.Prev())
+	} else {
+		i.movedCursor(cursor.Last())
 	}
 	return i.settle()
+}
+
+// latest returns the cursor, for a seek in the changes as they are now.
+func (i *overlayIterator) latest() changeCursor {
+	if i.changes != nil {
+		i.inMemory.tree = i.changes.tree
+	}
+	return i.cursor
+}
+
+func (i *overlayIterator) isDeleted() bool {
+	_, deleted := i.cursor.Value()
+	return deleted
 }
 
 func (i *overlayIterator) step() bool {
@@ -111,23 +127,17 @@ func (i *overlayIterator) stepChanges() {
 }
 
 func (i *overlayIterator) Find(key []byte) bool {
-	if i.onChange = false; i.changes.Len() > 0 {
-		i.change, i.onChange = i.changes.tree.Get(probe(key))
+	if i.onChange = i.latest().Find(key); i.onChange {
+		return !i.isDeleted()
 	}
-	if i.onChange {
-		return !i.change.deleted
-	}
-	return i.Iterator.Find(key)
+	return i.cursor.Err() == nil && i.Iterator.Find(key)
 }
 
 func (i *overlayIterator) movedCursor(valid bool) {
-	if valid {
-		i.change = i.cursor.Item()
-	}
 	if i.backward {
-		i.hasChange = valid && bytes.Compare(i.change.key(), i.low) >= 0
+		i.hasChange = valid && bytes.Compare(i.cursor.Key(), i.low) >= 0
 	} else {
-		i.hasChange = valid && (i.high == nil || bytes.Compare(i.change.key(), i.high) < 0)
+		i.hasChange = valid && (i.high == nil || bytes.Compare(i.cursor.Key(), i.high) < 0)
 	}
 }
 
@@ -136,32 +146,37 @@ func (i *overlayIterator) settle() bool {
 	i.onChange = false
 	for i.hasChange {
 		if i.hasBase {
-			order := bytes.Compare(i.Iterator.Key(), i.change.key())
+			order := bytes.Compare(i.Iterator.Key(), i.cursor.Key())
 			if order == 0 {
 				i.stepBase()
 			} else if order > 0 == i.backward {
 				return true
 			}
 		}
-		if !i.change.deleted {
+		if !i.isDeleted() {
 			i.onChange = true
 			return i.Err() == nil
 		}
 		i.stepChanges()
 	}
-	return i.hasBase
+	return i.hasBase && i.cursor.Err() == nil
 }
 
 func (i *overlayIterator) Key() []byte {
 	if i.onChange {
-		return i.change.key()
+		return i.cursor.Key()
 	}
 	return i.Iterator.Key()
 }
 
 func (i *overlayIterator) Value() []byte {
 	if i.onChange {
-		return i.change.value()
+		value, _ := i.cursor.Value()
+		return value
 	}
 	return i.Iterator.Value()
 }
+
+func (i *overlayIterator) Err() error { return cmp.Or(i.Iterator.Err(), i.cursor.Err()) }
+
+func (i *overlayIterator) Close() error { return cmp.Or(i.Iterator.Close(), i.cursor.Err()) }

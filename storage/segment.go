@@ -15,6 +15,9 @@ func (s *Store) segmentPath(number uint64) string {
 // sweepSegments deletes the files that no commit names, and makes sure that no
 // number which one does name is given out again.
 func (s *Store) sweepSegments() error {
+	if err := s.resumeIngestion(); err != nil {
+		return err
+	}
 	named := map[uint64]bool{}
 	err := s.Records(segmentRecords, func(number uint64, _ []byte) error {
 		named[number] = true

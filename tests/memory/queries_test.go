@@ -19,7 +19,7 @@ var largeQueries = []string{
 	"SELECT word, amount, count(*) FROM a GROUP BY word, amount",
 	"SELECT k, few, sum(id), grouping(k, few) FROM a GROUP BY CUBE (k, few)",
 	"SELECT id % 500, count(DISTINCT word), string_agg(word, ',' ORDER BY id) FROM a GROUP BY 1",
-	"SELECT count(*) = count(DISTINCT r), sum(n) FROM (SELECT (random() * 50000)::bigint AS r, count(*) AS n FROM a GROUP BY 1) s",
+	"SELECT max(times), sum(n) FROM (SELECT count(*) AS times, sum(n) AS n FROM (SELECT (random() * 50000)::bigint AS r, count(*) AS n FROM a GROUP BY 1) s GROUP BY r) s",
 	"SELECT DISTINCT word, few FROM a",
 	"SELECT DISTINCT ON (word) word, id FROM a ORDER BY word, id DESC",
 	"SELECT word FROM a UNION SELECT word FROM b",
