@@ -55,7 +55,7 @@ func (s *Server) Start() error {
 		}
 		args = append(args, "--deployment", file)
 	}
-	ready := s.log.expectReady()
+	ready := s.log.expect(readyLine)
 	command, exited := exec.Command(binary, append(args, s.Args...)...), make(chan struct{})
 	command.Dir, command.Env, command.Stdout, command.Stderr = s.Dir, append(CleanEnv(), s.Env...), &s.log, &s.log
 	if err := command.Start(); err != nil {
@@ -120,23 +120,27 @@ func (s *Server) DataDir() string { return filepath.Join(s.Dir, "data") }
 func (s *Server) URL() string { return "postgres://weir@" + s.Address + "/weir?sslmode=disable" }
 
 // Log returns all that the server has printed, over all its starts.
-func (s *Server) Log() string {
-	s.log.mu.Lock()
-	defer s.log.mu.Unlock()
-	return s.log.text.String()
-}
+func (s *Server) Log() string { return s.log.String() }
 
 type logBuffer struct {
-	mu    sync.Mutex
-	text  bytes.Buffer
-	from  int
-	ready chan []string
+	mu      sync.Mutex
+	text    bytes.Buffer
+	from    int
+	pattern *regexp.Regexp
+	ready   chan []string
 }
 
-func (l *logBuffer) expectReady() <-chan []string {
+func (l *logBuffer) String() string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.from, l.ready = l.text.Len(), make(chan []string, 1)
+	return l.text.String()
+}
+
+// expect returns a channel that gets the groups of the next match.
+func (l *logBuffer) expect(pattern *regexp.Regexp) <-chan []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.from, l.pattern, l.ready = l.text.Len(), pattern, make(chan []string, 1)
 	return l.ready
 }
 
@@ -145,7 +149,7 @@ func (l *logBuffer) Write(data []byte) (int, error) {
 	defer l.mu.Unlock()
 	l.text.Write(data)
 	if l.ready != nil {
-		if match := readyLine.FindStringSubmatch(l.text.String()[l.from:]); match != nil {
+		if match := l.pattern.FindStringSubmatch(l.text.String()[l.from:]); match != nil {
 			l.ready <- match[1:]
 			l.ready = nil
 		}
