@@ -24,10 +24,12 @@ type Config struct {
 	Data       string // the data folder
 	Deployment string // the deployment file
 	Init       string // a script to run on a new database
-	Listen     string
-	HTTP       string
-	Memory     string // a size, such as 2GiB
-	Password   string // the superuser's first
+	// SkipUnsupported leaves out of Init what weir does not support.
+	SkipUnsupported bool
+	Listen          string
+	HTTP            string
+	Memory          string // a size, such as 2GiB
+	Password        string // the superuser's first
 
 	MaxConnections int
 	LoginTimeout   time.Duration

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
-	"os"
 
 	"github.com/weirdb/weir/server/engine/session"
 	"github.com/weirdb/weir/sql"
@@ -19,28 +17,26 @@ import (
 
 // runInit runs a script as one transaction, so that a database on which it fails
 // is still new at the next start.
-func runInit(ctx context.Context, sessions *session.Registry, path string, logger *slog.Logger) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return fmt.Errorf("init script: %w", err)
-	}
-	defer file.Close()
-	run := &initRun{scanner: script.NewScanner(file), logger: logger}
+func runInit(ctx context.Context, sessions *session.Registry, path string, skipUnsupported bool, logger *slog.Logger) (err error) {
+	run := &initRun{logger: logger}
 	if run.session, err = sessions.Open(session.Login{User: session.Superuser, Role: catalog.BootstrapRole, Database: catalog.DatabaseName}, run); err != nil {
 		return err
 	}
 	defer run.session.Close()
 	defer context.AfterFunc(ctx, func() { run.session.Terminate(sql.Errorf(sql.AdminShutdown, "interrupted")) })()
 
-	if line, err := run.all(); err != nil {
-		failure := sql.AsError(err)
-		text := failure.Message
-		for _, more := range []string{failure.Detail, failure.Hint, failure.Where} {
+	player := &script.Player{Session: run, SkipUnsupported: skipUnsupported}
+	if err := run.all(player, path); err != nil {
+		text, cause := err.Error(), sql.AsError(err)
+		for _, more := range []string{cause.Detail, cause.Hint, cause.Where, script.SkipAdvice(err)} {
 			if more != "" {
 				text += "\n" + more
 			}
 		}
-		return fmt.Errorf("%s:%d: %s\nNothing of the init script is kept; it runs again at the next start", path, line, text)
+		return fmt.Errorf("%s\nNothing of the init script is kept; it runs again at the next start", text)
+	}
+	for _, skipped := range player.Skipped {
+		logger.Warn("init script: left out " + skipped.Error())
 	}
 	logger.Info("ran the init script", "file", path)
 	return nil
@@ -50,34 +46,47 @@ func runInit(ctx context.Context, sessions *session.Registry, path string, logge
 // logs notices, and drops results.
 type initRun struct {
 	session *session.Session
-	scanner *script.Scanner
+	data    *script.Scanner
 	logger  *slog.Logger
 	inBlock bool // whether the script has a transaction of its own open
 }
 
-// all runs the script, and on failure returns the line at fault.
-func (r *initRun) all() (line int, err error) {
-	if err := r.session.Query("BEGIN"); err != nil {
-		return 1, err
+func (r *initRun) all(player *script.Player, path string) error {
+	if err := r.Control("BEGIN"); err != nil {
+		return err
 	}
-	for {
-		statement, err := r.scanner.Next()
-		switch {
-		case errors.Is(err, io.EOF) && r.inBlock:
-			return statement.Line, errors.New("the script ends inside a transaction")
-		case errors.Is(err, io.EOF):
-			return statement.Line, r.session.Query("COMMIT")
-		case err == nil:
-			err = r.run(statement.Text)
-		}
-		if err != nil {
-			return statement.LineAt(sql.AsError(err).Position - 1), err
-		}
+	if err := player.PlayFile(path); err != nil {
+		return err
 	}
+	if r.inBlock {
+		return fmt.Errorf("%s: the script ends inside a transaction", path)
+	}
+	if err := r.Control("COMMIT"); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
 }
 
-// run turns the script's own transactions into savepoints of the one around it.
-func (r *initRun) run(text string) error {
+// Control implements script.Session.
+func (r *initRun) Control(text string) error {
+	if err := r.session.Query(text); err != nil {
+		return r.session.Fail(err)
+	}
+	return nil
+}
+
+// InTransaction implements script.Session.
+func (*initRun) InTransaction() bool { return true }
+
+// Echo implements script.Session.
+func (r *initRun) Echo(line string) error {
+	r.logger.Info("init script: " + line)
+	return nil
+}
+
+// Run implements script.Session. It turns the script's own transactions into savepoints of the one around it.
+func (r *initRun) Run(text string, data *script.Scanner) error {
+	r.data = data
 	statements, err := parser.Parse(text)
 	if err != nil || len(statements) == 0 {
 		return err
@@ -94,7 +103,7 @@ func (r *initRun) run(text string) error {
 		if len(statements) > 1 {
 			return errors.New("cannot tell where this statement ends")
 		}
-		return r.session.Query(text)
+		return r.Control(text)
 	}
 	switch {
 	case !plain:
@@ -103,11 +112,11 @@ func (r *initRun) run(text string) error {
 		return errors.New("BEGIN does not pair up with COMMIT or ROLLBACK")
 	}
 	r.inBlock = begins
-	return r.session.Query(text)
+	return r.Control(text)
 }
 
 func (r *initRun) CopyIn(_ context.Context, _ int, binary bool, write func([]byte) error) error {
-	return r.scanner.CopyData(binary, write)
+	return r.data.CopyData(binary, write)
 }
 
 func (r *initRun) Notice(severity string, notice *sql.Error) {

@@ -51,7 +51,7 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	}
 	s.sessions = session.NewRegistry(s.db, Version(), r.MaxConnections)
 	if r.Init != "" && s.db.IsNew() {
-		err = runInit(ctx, s.sessions, r.Init, r.Logger)
+		err = runInit(ctx, s.sessions, r.Init, r.SkipUnsupported, r.Logger)
 	}
 	if err == nil {
 		err = s.secure(ctx)

@@ -82,5 +82,11 @@ const (
 	MaxWaitingNotificationBytes = 64 << 20
 )
 
+// MaxProcedureStatements bounds the body of a procedure, which every session that calls it plans. Past it: 54000.
+const MaxProcedureStatements = 1000
+
+// MaxScriptDepth bounds how deep scripts include one another. Past it, the run ends.
+const MaxScriptDepth = 32
+
 // MaxTopK bounds k in approx_top_k, whose state has ten counters for each value. Past it: 22023.
 const MaxTopK = 1000

@@ -34,6 +34,9 @@ func (d *Derived) Changes(step *Step, out func(*types.Batch) error) (*Delta, err
 	if d.Relation.IsAlert() {
 		return d.alert(found, step.Now, out)
 	}
+	if d.Relation.ExportedTable() != 0 {
+		return nil, found.operations(d.Relation.Derivation.Exports, out)
+	}
 	return nil, found.each(func(ops []op, rows []int32) error {
 		names := types.NewVector(types.Text.Type())
 		for _, what := range ops {
@@ -152,6 +155,7 @@ func (r changeReader) noteChangedRows(table *catalog.Relation, changed []Rows) {
 
 // noteTableRows knows rows by their primary key, or with none by all their values.
 func (r changeReader) noteTableRows(table *catalog.Relation, rows Rows) {
+	rows = widened(rows, r.columns)
 	identity := r.columns
 	if key := table.PrimaryKey(); key != nil {
 		identity = nil

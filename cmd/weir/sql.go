@@ -14,33 +14,39 @@ import (
 func sqlCommand() *cobra.Command {
 	var url string
 	var queries []string
+	runner := &client.Runner{Out: os.Stdout, Log: os.Stderr}
 	command := &cobra.Command{
 		Use:   "sql [-c SQL] [FILE...]",
 		Short: "Run statements and scripts on a server, and print the results",
 		Long: `Run statements and scripts on a server, and print the results.
 
 The statements of -c run first, then the files. With neither, or for the file -,
-the script is standard input. The first error ends the run.`,
+the script is standard input. The first error ends the run.
+
+A script may be one for Volt's sqlcmd, with file, exec and echo. With
+--skip-unsupported, what weir cannot run, such as Java, is left out and listed.`,
 		RunE: func(command *cobra.Command, files []string) error {
 			signal.Reset() // An interrupt must also end a wait for input; the server rolls back.
 			if len(queries)+len(files) == 0 {
 				files = []string{"-"}
 			}
-			return runSQL(command.Context(), url, queries, files)
+			return runSQL(command.Context(), runner, url, queries, files)
 		},
 	}
 	command.Flags().StringArrayVarP(&queries, "command", "c", nil, "the `SQL` to run; may be repeated")
 	urlFlag(command, &url)
+	command.Flags().BoolVar(&runner.SkipUnsupported, "skip-unsupported", false, "leave out the statements of scripts that weir does not support, and list them")
 	return command
 }
 
-func runSQL(ctx context.Context, url string, queries, files []string) error {
+func runSQL(ctx context.Context, runner *client.Runner, url string, queries, files []string) error {
 	conn, err := client.Connect(ctx, url)
 	if err != nil {
 		return err
 	}
 	defer conn.Close(ctx)
-	runner := &client.Runner{Conn: conn, Out: os.Stdout, Log: os.Stderr}
+	runner.Conn = conn
+	defer runner.ListSkipped()
 	for _, query := range queries {
 		if err := runner.Query(ctx, query, os.Stdin); err != nil {
 			return err
@@ -61,10 +67,5 @@ func runFile(ctx context.Context, runner *client.Runner, path string) error {
 	if path == "-" {
 		return runner.Script(ctx, "stdin", os.Stdin)
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	return runner.Script(ctx, path, file)
+	return runner.File(ctx, path)
 }

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -21,33 +19,30 @@ type Runner struct {
 	Conn *pgconn.PgConn
 	// Results go to Out, and notices to Log.
 	Out, Log io.Writer
+	// SkipUnsupported is as for a script.Player.
+	SkipUnsupported bool
+
+	player script.Player
 }
 
 // Script runs statements one by one, up to the first that fails. The error names
 // the script and the line.
 func (r *Runner) Script(ctx context.Context, name string, source io.Reader) error {
-	scanner := script.NewScanner(source)
-	for {
-		statement, err := scanner.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err == nil {
-			err = r.run(ctx, statement.Text, scanner)
-		}
-		if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
-			return fmt.Errorf("%s:%d: %s", name, lineOf(failure, statement), describe(failure))
-		}
-		if err != nil {
-			return fmt.Errorf("%s:%d: %w", name, statement.Line, err)
-		}
-	}
+	return explain(r.playerFor(ctx).Play(name, source))
+}
+
+// File is Script for the script in a file.
+func (r *Runner) File(ctx context.Context, path string) error {
+	return explain(r.playerFor(ctx).PlayFile(path))
 }
 
 // Query runs text as one query, so its statements succeed or fail together. A
-// COPY FROM STDIN reads data.
+// COPY FROM STDIN reads data. Text that starts with a directive runs as a script.
 func (r *Runner) Query(ctx context.Context, text string, data io.Reader) error {
-	err := r.run(ctx, text, script.NewScanner(data))
+	if script.IsDirective(text) {
+		return r.Script(ctx, "-c", strings.NewReader(text))
+	}
+	err := r.run(ctx, text, script.NewData(data))
 	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
 		return errors.New(describe(failure))
 	}
@@ -68,8 +63,10 @@ func (r *Runner) run(ctx context.Context, text string, data *script.Scanner) err
 		switch m := message.(type) {
 		case *pgproto3.RowDescription:
 			rows = newTable(m.Fields)
+			err = rows.printLive(r.Out)
 		case *pgproto3.DataRow:
 			rows.add(m.Values)
+			err = rows.printLive(r.Out)
 		case *pgproto3.CopyInResponse:
 			err = r.copyIn(data, m.OverallFormat == pgproto3.BinaryFormat)
 		case *pgproto3.CopyData:
@@ -116,19 +113,6 @@ func (r *Runner) copyIn(data *script.Scanner, binary bool) error {
 		return r.send(&pgproto3.CopyFail{Message: err.Error()})
 	}
 	return errors.Join(flush(), r.send(&pgproto3.CopyDone{}))
-}
-
-var copyLine = regexp.MustCompile(`^COPY .*?, line (\d+)`)
-
-// lineOf returns the line of the script that an error points at.
-func lineOf(failure *pgconn.PgError, statement script.Statement) int {
-	if match := copyLine.FindStringSubmatch(failure.Where); match != nil && strings.Contains(strings.ToLower(statement.Text), "stdin") {
-		line, _ := strconv.Atoi(match[1])
-		return statement.LineAt(len(statement.Text)) + line
-	}
-	characters := []rune(statement.Text)
-	before := characters[:min(max(int(failure.Position)-1, 0), len(characters))]
-	return statement.LineAt(len(string(before)))
 }
 
 // describe prints an error or a notice with all that the server said of it.

@@ -21,7 +21,9 @@ type table struct {
 	names   []string
 	numeric []bool // aligned to the right
 	widths  []int
-	rows    [][]string
+	rows    [][]string // not printed yet
+	headed  bool
+	printed int
 }
 
 func newTable(fields []pgproto3.FieldDescription) *table {
@@ -43,14 +45,40 @@ func (t *table) add(values [][]byte) {
 	t.rows = append(t.rows, row)
 }
 
+// liveColumns lead the result of a subscription, which has no end to wait for.
+var liveColumns = []string{"weir_op", "weir_row", "weir_commit"}
+
+// printLive prints at once what has come of a subscription. Its columns widen as they need to.
+func (t *table) printLive(to io.Writer) error {
+	if len(t.names) < len(liveColumns) || !slices.Equal(t.names[:len(liveColumns)], liveColumns) {
+		return nil
+	}
+	out := bufio.NewWriter(to)
+	t.printRows(out)
+	return out.Flush()
+}
+
+// print prints the rest of a result that has ended.
 func (t *table) print(to io.Writer) error {
 	out := bufio.NewWriter(to)
-	rules := make([]string, len(t.widths))
-	for i, width := range t.widths {
-		rules[i] = strings.Repeat("-", width+2)
+	if t.printRows(out); t.printed == 1 {
+		fmt.Fprint(out, "(1 row)\n\n")
+	} else {
+		fmt.Fprintf(out, "(%d rows)\n\n", t.printed)
 	}
-	t.printRow(out, t.names, func(_, spare int) int { return spare / 2 })
-	fmt.Fprintln(out, strings.Join(rules, "+"))
+	return out.Flush()
+}
+
+// printRows prints the rows at hand and forgets them. The first call prints the heading too.
+func (t *table) printRows(out io.Writer) {
+	if !t.headed {
+		rules := make([]string, len(t.widths))
+		for i, width := range t.widths {
+			rules[i] = strings.Repeat("-", width+2)
+		}
+		t.printRow(out, t.names, func(_, spare int) int { return spare / 2 })
+		fmt.Fprintln(out, strings.Join(rules, "+"))
+	}
 	for _, row := range t.rows {
 		t.printRow(out, row, func(column, spare int) int {
 			if t.numeric[column] {
@@ -59,12 +87,7 @@ func (t *table) print(to io.Writer) error {
 			return 0
 		})
 	}
-	if len(t.rows) == 1 {
-		fmt.Fprint(out, "(1 row)\n\n")
-	} else {
-		fmt.Fprintf(out, "(%d rows)\n\n", len(t.rows))
-	}
-	return out.Flush()
+	t.headed, t.printed, t.rows = true, t.printed+len(t.rows), t.rows[:0]
 }
 
 // printRow pads each cell to its column, with indent deciding how much goes in front.

@@ -28,8 +28,8 @@ const (
 // DatabaseName is the name of the one database, and of its first role.
 const DatabaseName = "weir"
 
-// An Object is a definition that is stored on its own: a *Schema, *Relation, *Role
-// or *Database. Once in a catalog it is never changed; edit a copy and Put that.
+// An Object is a definition that is stored on its own: a *Schema, *Relation, *Role,
+// *Procedure or *Database. Once in a catalog it is never changed; edit a copy and Put that.
 type Object interface {
 	// ObjectID returns the ID under which the object is stored.
 	ObjectID() ID

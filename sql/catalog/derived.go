@@ -13,6 +13,24 @@ type Derivation struct {
 	// Alert is set if its rows are those that enter and leave the result of its Query.
 	Alert  bool             `json:"alert,omitempty"`
 	Window *PredicateWindow `json:"window,omitempty"`
+	// Exports is set in the stream through which a table exports its changes.
+	Exports Operations `json:"exports,omitzero"`
+}
+
+// Operations are the kinds of change that a table exports.
+type Operations struct {
+	Insert    bool `json:"insert,omitempty"`
+	Delete    bool `json:"delete,omitempty"`
+	UpdateOld bool `json:"update_old,omitempty"`
+	UpdateNew bool `json:"update_new,omitempty"`
+}
+
+// ExportedTable returns the table that exports its changes through the relation, or 0.
+func (r *Relation) ExportedTable() ID {
+	if r.Derivation == nil || r.Derivation.Exports == (Operations{}) {
+		return 0
+	}
+	return r.Derivation.Follows
 }
 
 // A PredicateWindow has the texts of a WINDOW clause, whose names the Query's bindings cover. An absent one is empty.

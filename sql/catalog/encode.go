@@ -28,6 +28,8 @@ type envelope struct {
 	Relation *Relation `json:"relation,omitempty"`
 	Role     *Role     `json:"role,omitempty"`
 	Database *Database `json:"database,omitempty"`
+
+	Procedure *Procedure `json:"procedure,omitempty"`
 }
 
 func wrap(object Object) (e envelope) {
@@ -35,6 +37,7 @@ func wrap(object Object) (e envelope) {
 	e.Relation, _ = object.(*Relation)
 	e.Role, _ = object.(*Role)
 	e.Database, _ = object.(*Database)
+	e.Procedure, _ = object.(*Procedure)
 	return e
 }
 
@@ -48,6 +51,8 @@ func (e envelope) object() Object {
 		return e.Role
 	case e.Database != nil:
 		return e.Database
+	case e.Procedure != nil:
+		return e.Procedure
 	}
 	return nil
 }

@@ -19,6 +19,7 @@ const (
 	Truncate
 	References
 	Trigger
+	Execute
 	Usage
 	Create
 	Temporary
@@ -42,10 +43,10 @@ const (
 )
 
 // privilegeLetters spell privileges in an aclitem, and on disk.
-const privilegeLetters = "arwdDxtUCTcmMIS"
+const privilegeLetters = "arwdDxtXUCTcmMIS"
 
 var privilegeNames = [len(privilegeLetters)]string{
-	"INSERT", "SELECT", "UPDATE", "DELETE", "TRUNCATE", "REFERENCES", "TRIGGER", "USAGE", "CREATE", "TEMP", "CONNECT", "MAINTAIN",
+	"INSERT", "SELECT", "UPDATE", "DELETE", "TRUNCATE", "REFERENCES", "TRIGGER", "EXECUTE", "USAGE", "CREATE", "TEMP", "CONNECT", "MAINTAIN",
 	"MEMBER", "INHERIT", "SET",
 }
 

@@ -81,7 +81,7 @@ func (u *upserter) resolve(proposed *types.Batch, first int) error {
 	u.candidates.Reset()
 	var updated []int32
 	if stored := u.found.Stored; stored != nil && stored.Len > 0 {
-		if u.found.Rewritten {
+		if u.found.Rewritten && !u.node.Conflict.Repeats {
 			return sql.Errorf(sql.CardinalityViolation, "ON CONFLICT DO UPDATE command cannot affect row a second time").
 				WithHint("Ensure that no rows proposed for insertion within the same command have duplicate constrained values.")
 		}

@@ -7,6 +7,11 @@ import (
 	"github.com/weirdb/weir/sql/types"
 )
 
+// A Migrator is a Store that can send the rows of a table to its target.
+type Migrator interface {
+	Migrate(table *catalog.Relation, rows *types.Batch) error
+}
+
 // A rewriter is the action of UPDATE and of DELETE, which is an update that has
 // no new rows.
 type rewriter struct {
@@ -15,6 +20,8 @@ type rewriter struct {
 	// builder checks the new rows. It is nil for DELETE.
 	builder *RowBuilder
 	table   TableWriter
+	// migrates is as in plan.Write.
+	migrates bool
 
 	untouched []int32
 	narrowed  *types.Batch
@@ -23,7 +30,7 @@ type rewriter struct {
 }
 
 func newRewriter(run *run, write *plan.Write, builder *RowBuilder) *rewriter {
-	return &rewriter{run: run, relation: write.Relation, builder: builder}
+	return &rewriter{run: run, relation: write.Relation, builder: builder, migrates: write.Migrates}
 }
 
 func (r *rewriter) start() (err error) {
@@ -46,6 +53,11 @@ func (r *rewriter) apply(input *types.Batch) (written, error) {
 	r.old = types.Batch{Len: input.Len, Columns: input.Columns[:width+1]}
 	r.change = Change{Old: &r.old}
 	done := written{count: input.Len, old: input.Columns[:width], joined: input.Columns[width+1:]}
+	if r.migrates && input.Len > 0 {
+		if err := r.run.store.(Migrator).Migrate(r.relation, &r.old); err != nil {
+			return written{}, err
+		}
+	}
 	if r.builder == nil {
 		return done, r.table.Apply(&r.change)
 	}

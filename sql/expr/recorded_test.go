@@ -190,7 +190,7 @@ func TestRecordedCalls(t *testing.T) {
 // randomTrials draws calls of all functions that PostgreSQL has too, and all casts.
 func randomTrials() (trials []trial) {
 	for _, f := range Functions() {
-		if f.Volatility >= Stable || f.Name == "time_bucket" || f.Name == "pg_typeof" {
+		if f.Volatility >= Stable || f.Name == "time_bucket" || f.Family == Volt || f.Name == "pg_typeof" {
 			continue
 		}
 		s, n := newSampler(f), *draws

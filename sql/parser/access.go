@@ -220,6 +220,8 @@ func (p *parser) grantObjects(privileges []ast.Privilege, preposition string) *a
 		}
 		p.expect("in", "schema")
 		node.AllInSchema, node.Objects = true, commaList(p, p.unqualifiedName)
+	case startsKind && p.accept("procedure"):
+		node.Kind, node.Objects = ast.ProcedureObject, commaList(p, p.procedureName)
 	case startsKind && known:
 		p.advance()
 		node.Kind, node.Objects = kind, commaList(p, p.nameReader(kind))

@@ -23,7 +23,7 @@ func (p *parser) alter() ast.Statement {
 	if action := p.soleAction(node.Kind); action != nil {
 		node.Actions = []ast.AlterAction{action}
 	} else {
-		node.Actions = commaList(p, func() ast.AlterAction { return p.alterAction(node.Kind) })
+		node.Actions = p.alterActions(node.Kind)
 	}
 	return node
 }
@@ -77,7 +77,6 @@ func (p *parser) alterAction(kind ast.ObjectKind) ast.AlterAction {
 		return &ast.DropColumn{Pos: pos, IfExists: p.ifExists(), Column: p.name(), Cascade: p.cascade()}
 	case p.accept("alter"):
 		p.refuse("ALTER CONSTRAINT", "constraint")
-		p.refuse("ALTER USING TTL", "using")
 		p.accept("column")
 		return p.alterColumn(pos, p.name())
 	case p.at("enable", "row"), p.at("disable", "row"):

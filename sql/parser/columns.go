@@ -12,9 +12,8 @@ import (
 // tableElements reads the columns and constraints of a table or a stream.
 func (p *parser) tableElements() (columns []*ast.ColumnDef, constraints []*ast.Constraint) {
 	p.expect("(")
-	for more := !p.at(")"); more; more = p.accept(",") {
+	for more := !p.at(")"); more; more = p.accept(",") && !p.at(")") {
 		p.refuse("CREATE TABLE (LIKE ..)", "like")
-		p.refuse("Volt's LIMIT PARTITION ROWS", "limit", "partition")
 		if p.atTableConstraint() {
 			constraints = append(constraints, p.tableConstraint())
 		} else {
@@ -26,7 +25,7 @@ func (p *parser) tableElements() (columns []*ast.ColumnDef, constraints []*ast.C
 }
 
 func (p *parser) columnDef() *ast.ColumnDef {
-	column := &ast.ColumnDef{Pos: p.pos(), Name: p.name(), Type: p.typeName()}
+	column := p.typedColumn()
 	for {
 		if pos := p.pos(); p.accept("collate") {
 			if column.Collation != nil {
@@ -45,7 +44,7 @@ func (p *parser) columnDef() *ast.ColumnDef {
 
 var unsupportedConstraints = refusals{
 	"references": "a foreign key", "foreign": "a foreign key", "exclude": "an exclusion constraint",
-	"storage": "STORAGE", "compression": "COMPRESSION", "assumeunique": "Volt's ASSUMEUNIQUE",
+	"storage": "STORAGE", "compression": "COMPRESSION",
 }
 
 func (p *parser) constraintName() *ast.Constraint {
@@ -53,7 +52,9 @@ func (p *parser) constraintName() *ast.Constraint {
 	if p.accept("constraint") {
 		constraint.Name = p.name()
 	}
-	p.refuseAny(unsupportedConstraints)
+	if p.refuseAny(unsupportedConstraints); p.at("limit", "partition") {
+		panic(p.refuseRowLimit())
+	}
 	return constraint
 }
 
@@ -86,7 +87,7 @@ func (p *parser) sharedConstraint(c *ast.Constraint) bool {
 		c.Kind, c.Expr = ast.CheckConstraint, parenthesized(p, p.storedExpr)
 	case p.acceptPhrase("primary", "key"):
 		c.Kind = ast.PrimaryKeyConstraint
-	case p.accept("unique"):
+	case p.acceptAny("unique", "assumeunique"):
 		c.Kind, c.NullsNotDistinct = ast.UniqueConstraint, p.nullsNotDistinct()
 	default:
 		return false
@@ -96,7 +97,7 @@ func (p *parser) sharedConstraint(c *ast.Constraint) bool {
 
 func (p *parser) atTableConstraint() bool {
 	return p.atAny("constraint", "check", "primary", "unique", "foreign", "not") ||
-		p.at("exclude", "(") || p.at("exclude", "using")
+		p.at("exclude", "(") || p.at("exclude", "using") || p.at("assumeunique", "(") || p.at("limit", "partition")
 }
 
 func (p *parser) tableConstraint() *ast.Constraint {

@@ -10,11 +10,14 @@ var unsupportedCreations = refusals{
 	"temp": "a temporary relation", "temporary": "a temporary relation",
 	"local": "a temporary relation", "global": "a temporary relation",
 	"unlogged": "an unlogged relation", "recursive": "CREATE RECURSIVE VIEW",
-	"assumeunique": "Volt's ASSUMEUNIQUE", "compound": "CREATE PROCEDURE", "default": "CREATE CONVERSION",
+	"default": "CREATE CONVERSION",
 }
 
 func (p *parser) create() ast.Statement {
 	orReplace := p.acceptPhrase("or", "replace")
+	if statement := p.voltCreate(orReplace); statement != nil {
+		return statement
+	}
 	p.refuseAny(unsupportedCreations)
 	if orReplace && !p.atAny("view", "materialized") && unsupportedObjects[p.token().key] == "" {
 		panic(p.syntaxError())
@@ -48,7 +51,6 @@ func (p *parser) create() ast.Statement {
 var unsupportedTableClauses = refusals{
 	"inherits": "table inheritance", "partition": "table partitioning", "of": "a typed table",
 	"using": "a table access method", "with": "a storage parameter", "on": "ON COMMIT", "tablespace": "TABLESPACE",
-	"export": "EXPORT on a table",
 }
 
 func (p *parser) refuseTableClauses() {
@@ -63,9 +65,11 @@ func (p *parser) tableClauses(node *ast.CreateTable) {
 		switch pos := p.pos(); {
 		case p.accept("migrate"):
 			setOnce(&node.MigrateTo, p.toTarget(), pos)
+			p.refuseTopicColumns()
+		case p.accept("export"):
+			setOnce(&node.Export, p.tableExport(), pos)
 		case p.at("using", "ttl"):
 			setOnce(&node.TTL, p.ttl(), pos)
-			p.refuseAny(refusals{"batch_size": "Volt's BATCH_SIZE", "max_frequency": "Volt's MAX_FREQUENCY"})
 		default:
 			p.refuseTableClauses()
 			return
@@ -79,8 +83,8 @@ func (p *parser) createTable() ast.Statement {
 	// Only CREATE TABLE AS lists names without types.
 	if next := p.peek(2).key; p.at("as") || p.at("(") && p.peek(1).isName() && (next == "," || next == ")") {
 		node := &ast.CreateTableAs{Name: table.Name, IfNotExists: table.IfNotExists, Columns: p.optionalColumns()}
-		if p.tableClauses(table); table.TTL != nil || table.MigrateTo.Name != "" {
-			panic(p.unsupported("USING TTL or MIGRATE in CREATE TABLE AS"))
+		if p.tableClauses(table); table.TTL != nil || table.MigrateTo.Name != "" || table.Export != nil {
+			panic(p.unsupported("USING TTL, MIGRATE or EXPORT in CREATE TABLE AS"))
 		}
 		p.expect("as")
 		p.refuse("CREATE TABLE AS EXECUTE", "execute")
@@ -104,23 +108,27 @@ func (p *parser) noData() bool {
 
 func (p *parser) createStream() ast.Statement {
 	node := &ast.CreateStream{IfNotExists: p.ifNotExists(), Name: p.qualifiedName()}
-	if p.streamClauses(node); p.at("as") {
+	topic := p.streamClauses(node)
+	if p.at("as") {
+		topic.apply(node)
 		return p.derivedStream(node)
 	}
 	node.Columns, node.Constraints = p.tableElements()
-	p.streamClauses(node)
+	p.streamClauses(node).apply(node)
+	topic.apply(node)
 	return node
 }
 
-func (p *parser) streamClauses(node *ast.CreateStream) {
+func (p *parser) streamClauses(node *ast.CreateStream) (topic topicColumns) {
 	for {
 		switch pos := p.pos(); {
 		case p.acceptPhrase("partition", "on", "column"):
 			setOnce(&node.Partition, p.ident(), pos)
 		case p.accept("export"):
 			setOnce(&node.Target, p.toTarget(), pos)
+			topic = p.streamTopic()
 		default:
-			return
+			return topic
 		}
 	}
 }
@@ -134,11 +142,10 @@ func setOnce[T comparable](option *T, value T, pos ast.Pos) {
 	*option = value
 }
 
-// toTarget reads TO TARGET and a name.
+// toTarget reads TO TARGET, or TO TOPIC, and a name.
 func (p *parser) toTarget() ast.Ident {
 	p.expect("to")
-	p.refuse("Volt's TO TOPIC", "topic")
-	p.expect("target")
+	p.expectAny("target", "topic")
 	return p.targetName()
 }
 
@@ -149,10 +156,14 @@ func (p *parser) createView(materialized, orReplace bool) ast.Statement {
 	node := &ast.CreateView{Materialized: materialized, OrReplace: orReplace}
 	node.IfNotExists = materialized && p.ifNotExists()
 	node.Name, node.Columns = p.qualifiedName(), p.optionalColumns()
-	p.viewClauses(node)
+	if p.viewClauses(node); node.Columns == nil && node.MigrateTo.Name != "" {
+		node.Columns = p.optionalColumns()
+	}
 	p.expect("as")
 	node.Query = p.parseQuery()
-	p.refuse("Volt's USING TTL after the query", "using", "ttl")
+	if pos := p.pos(); p.at("using", "ttl") {
+		setOnce(&node.TTL, p.ttl(), pos)
+	}
 	if materialized {
 		node.NoData = p.noData()
 	} else {
@@ -166,6 +177,7 @@ func (p *parser) viewClauses(node *ast.CreateView) {
 		switch pos := p.pos(); {
 		case p.accept("migrate"):
 			setOnce(&node.MigrateTo, p.toTarget(), pos)
+			p.refuseTopicColumns()
 		case p.at("using", "ttl"):
 			setOnce(&node.TTL, p.ttl(), pos)
 		case node.Options == nil && p.accept("with"):
@@ -187,6 +199,7 @@ func (p *parser) ttl() *ast.TTL {
 	}
 	p.expect("on", "column")
 	ttl.Column = p.ident()
+	p.sweepOptions()
 	return ttl
 }
 
@@ -225,6 +238,9 @@ func (p *parser) createIndex(unique bool) ast.Statement {
 	node.NullsNotDistinct = p.nullsNotDistinct()
 	p.refuse("a storage parameter", "with")
 	p.refuse("TABLESPACE", "tablespace")
+	if !unique {
+		p.notMigrating()
+	}
 	if p.accept("where") {
 		node.Where = p.storedExpr()
 	}

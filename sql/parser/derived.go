@@ -4,7 +4,7 @@ import "github.com/weirdb/weir/sql/parser/ast"
 
 func (p *parser) createAlert() ast.Statement {
 	head := &ast.CreateStream{IfNotExists: p.ifNotExists(), Name: p.qualifiedName()}
-	p.streamClauses(head)
+	p.streamClauses(head).apply(head)
 	node := p.derivedHead(head)
 	node.Alert, node.Query = true, p.parseQuery()
 	return node

@@ -12,6 +12,9 @@ func (p *parser) queryOrChange() ast.Statement {
 	if p.atChange() {
 		return p.change()
 	}
+	if statement := p.voltChange(); statement != nil {
+		return statement
+	}
 	return p.convertQuery(p.throughTiDB(p.query))
 }
 

@@ -15,6 +15,8 @@
 //  4. TiDB parses the lowered text, and convert.go and convert_query.go turn
 //     its tree into ours.
 //
+// Volt's dialect is in the files named volt_*, and arrives in the same trees.
+//
 // The rows of an INSERT that holds only literals take a short cut, literals.go.
 //
 // Inside the package an error is a panic with a *sql.Error, which the entry

@@ -61,6 +61,9 @@ func (p *parser) dottedName() []string {
 func (p *parser) qualifiedName() ast.Name {
 	pos := p.pos()
 	if p.peek(1).key != "." {
+		if p.at("user") {
+			return p.userTable()
+		}
 		return ast.Name{Pos: pos, Name: p.name()}
 	}
 	return nameOf(pos, p.dottedName())

@@ -44,6 +44,8 @@ func init() {
 		"json_object":                      {(*parser).jsonObjectCall, true},
 		"coalesce greatest least grouping": {(*parser).listCall, true},
 
+		"truncate dateadd since_epoch time_window": {(*parser).unitCall, true},
+
 		`json json_array json_arrayagg json_exists json_objectagg json_query json_scalar json_serialize
 		json_table json_value merge_action normalize treat unique xmlconcat xmlelement xmlexists xmlforest
 		xmlparse xmlpi xmlroot xmlserialize xmltable`: {(*parser).unsupportedCall, true},

@@ -128,7 +128,7 @@ func (p *parser) target() {
 		return
 	}
 	p.expressionIn(beforeLabel)
-	if t := p.token(); p.accept("as") || t.isLabel() && !t.needsAs {
+	if t := p.token(); p.accept("as") || t.isLabel() && (!t.needsAs || p.atBareUnit()) {
 		p.emit(" as ")
 		p.mark(p.label())
 	}

@@ -51,18 +51,20 @@ var statementRules = map[string]statementRule{
 }
 
 var unsupportedStatements = refusals{
-	"analyse": "ANALYZE", "analyze": "ANALYZE", "call": "CALL", "checkpoint": "CHECKPOINT", "cluster": "CLUSTER",
+	"analyse": "ANALYZE", "analyze": "ANALYZE", "checkpoint": "CHECKPOINT", "cluster": "CLUSTER",
 	"do": "DO", "import": "IMPORT FOREIGN SCHEMA", "load": "LOAD", "lock": "LOCK", "reassign": "REASSIGN OWNED",
 	"reindex": "REINDEX", "security": "SECURITY LABEL", "vacuum": "VACUUM", "subscribe": "SUBSCRIBE",
 
-	"exec": "Volt's EXEC", "migrate": "Volt's MIGRATE", "partition": "Volt's PARTITION statement",
-	"upsert": "Volt's UPSERT", "export": "Volt's EXPORT TABLE", "dr": "Volt's DR TABLE",
+	"dr": "Volt's DR TABLE",
 }
 
 func (p *parser) statement() ast.Statement {
 	if rule, ok := statementRules[p.token().key]; ok {
 		p.advance()
 		return rule(p)
+	}
+	if statement := p.voltStatement(); statement != nil {
+		return statement
 	}
 	p.refuseAny(unsupportedStatements)
 	return p.queryOrChange()
@@ -127,7 +129,12 @@ func (p *parser) acceptRoleKeyword(verb string) bool {
 
 func (p *parser) drop() ast.Statement {
 	if p.acceptRoleKeyword("DROP") {
-		return &ast.DropRole{IfExists: p.ifExists(), Roles: commaList(p, p.role)}
+		node := &ast.DropRole{IfExists: p.ifExists(), Roles: commaList(p, p.role)}
+		node.IfExists = p.lateIfExists(node.IfExists)
+		return node
+	}
+	if statement := p.voltDrop(); statement != nil {
+		return statement
 	}
 	if p.accept("policy") {
 		return p.dropPolicy()
@@ -136,7 +143,7 @@ func (p *parser) drop() ast.Statement {
 	node.Concurrently = node.Kind == ast.IndexObject && p.accept("concurrently")
 	node.IfExists = p.ifExists()
 	node.Names = commaList(p, p.nameReader(node.Kind))
-	node.Cascade = p.cascade()
+	node.IfExists, node.Cascade = p.lateIfExists(node.IfExists), p.cascade()
 	return node
 }
 

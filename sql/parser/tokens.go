@@ -32,7 +32,7 @@ func (p *parser) readTokens() {
 			return
 		}
 		p.pairBrackets()
-		if last.key == "values" && len(p.opened) == 0 && p.tokens[0].key == "insert" {
+		if last.key == "values" && len(p.opened) == 0 && (p.tokens[0].key == "insert" || p.tokens[0].key == "upsert") {
 			p.paused = true
 			return
 		}

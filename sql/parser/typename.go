@@ -18,6 +18,9 @@ var keywordTypes = map[string]string{
 
 func (p *parser) typeName() *ast.TypeName {
 	p.refuse("SETOF", "setof")
+	if name, _ := p.voltType(); name != nil {
+		return name
+	}
 	byKeyword := p.token().category == ColumnName
 	name := p.scalarType()
 	if byKeyword && (name.Name == "bpchar" || name.Name == "bit") && name.Modifiers == nil {

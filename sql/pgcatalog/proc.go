@@ -21,10 +21,13 @@ func init() {
 		proargdefaults:pg_node_tree protrftypes:oid[] prosrc:text probin:text prosqlbody:pg_node_tree
 		proconfig:text[] proacl:aclitem[]`, procRows)
 	define(2612, "pg_language", `oid:oid lanname:name lanowner:oid=10 lanispl:bool=f lanpltrusted:bool=f
-		lanplcallfoid:oid=0 laninline:oid=0 lanvalidator:oid=0 lanacl:aclitem[]`, fixed(row{"oid": 12, "lanname": "internal"}))
+		lanplcallfoid:oid=0 laninline:oid=0 lanvalidator:oid=0 lanacl:aclitem[]`, fixed(row{"oid": 12, "lanname": "internal"}, row{"oid": sqlLanguage, "lanname": "sql", "lanpltrusted": true}))
 
 	describe := func(name string, text func(*expr.Function) string) {
-		function(name+"(oid) text", func(_ *State, r *expr.Row) (string, error) {
+		function(name+"(oid) text", func(s *State, r *expr.Row) (string, error) {
+			if p := s.Catalog.Procedure(id(r)); p != nil && name != "pg_get_function_result" {
+				return s.procedureArguments(p), nil
+			}
 			if f := functionWith(id(r)); f != nil {
 				return text(f), nil
 			}
@@ -76,7 +79,8 @@ func findFunction(schema, name string) (catalog.ID, error) {
 	return firstFunction + catalog.ID(at), nil
 }
 
-func procRows(_ *State, emit func(row)) {
+func procRows(s *State, emit func(row)) {
+	defer procedureRows(s, emit)
 	for i, f := range procs() {
 		var arguments []uint32
 		defaults := 0

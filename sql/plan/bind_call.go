@@ -14,6 +14,9 @@ func (b *binder) bindCall(call *ast.Call, sc *scope) (expr.Expr, error) {
 	if call.Schema != "" && call.Schema != "pg_catalog" && call.Schema != "information_schema" {
 		return nil, b.foreignCall(call, sc)
 	}
+	if bound, err := b.bindVoltCall(call, sc); bound != nil || err != nil {
+		return bound, err
+	}
 	args, err := b.bindExprs(call.Args, sc)
 	if err != nil {
 		return nil, err

@@ -45,12 +45,17 @@ func (b *binder) bindNode(e ast.Expr, sc *scope) (expr.Expr, error) {
 	case *ast.Literal:
 		return bindLiteral(e)
 	case *ast.Param:
-		if sc.standsAlone && len(b.ctx.Params) == 0 {
+		if sc.standsAlone && len(b.ctx.Params) == 0 && sc.clause != inCall {
 			return nil, sql.Errorf(sql.UndefinedParameter, "there is no parameter $%d", e.Number)
 		}
 		return b.typer.Param(e.Number)
 	case *ast.ColumnRef:
 		out, err := b.bindColumn(e, sc)
+		if err != nil && sql.AsError(err).Code == sql.UndefinedColumn {
+			if word, err := b.bindVoltWord(e, sc); word != nil || err != nil {
+				return word, err
+			}
+		}
 		return out.value, err
 	case *ast.Star:
 		return b.bindStar(e, sc)

@@ -25,6 +25,8 @@ type Conflict struct {
 	// MovesKeys says that an update can change a key in one of Arbiters, and so
 	// whether a later row conflicts.
 	MovesKeys bool
+	// Repeats lets the statement update a row that it has itself written.
+	Repeats bool
 }
 
 func (b *binder) bindConflict(clause *ast.OnConflict, c changeBinding) (_ *Conflict, err error) {
@@ -38,7 +40,7 @@ func (b *binder) bindConflict(clause *ast.OnConflict, c changeBinding) (_ *Confl
 			return nil, err
 		}
 	}
-	conflict := &Conflict{}
+	conflict := &Conflict{Repeats: clause.Overwrites}
 	if conflict.Arbiters, err = b.bindArbiters(clause, c); err != nil || len(clause.Set) == 0 {
 		return conflict, err
 	}

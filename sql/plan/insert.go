@@ -54,8 +54,13 @@ func (b *binder) bindInsert(s *ast.Insert, outer *scope) (*query, error) {
 	if action.Policy, err = b.rowPolicy(relation); err != nil {
 		return nil, err
 	}
-	if s.OnConflict != nil {
-		if action.Conflict, err = b.bindConflict(s.OnConflict, c); err != nil {
+	if clause := s.OnConflict; clause != nil {
+		if clause.Overwrites {
+			if clause, err = overwriting(clause, relation, rows.columns); err != nil {
+				return nil, err
+			}
+		}
+		if action.Conflict, err = b.bindConflict(clause, c); err != nil {
 			return nil, err
 		}
 	}

@@ -17,6 +17,8 @@ type Write struct {
 	Returns bool
 	// Policy, if set, must allow each new row, and each that ON CONFLICT would update.
 	Policy *RowPolicy
+	// Migrates says that the rows of a DELETE go to the table's target.
+	Migrates bool
 }
 
 // writableRelation returns the relation that a statement changes. The action is

@@ -61,7 +61,12 @@ func (b *binder) bindDelete(s *ast.Delete, outer *scope) (*query, error) {
 	if err != nil {
 		return nil, err
 	}
-	action := &Delete{Write{Relation: relation}}
+	if s.Migrates {
+		if err := checkMigrates(relation); err != nil {
+			return nil, err
+		}
+	}
+	action := &Delete{Write{Relation: relation, Migrates: s.Migrates}}
 	c := changeBinding{node: &Modify{Action: action}, write: &action.Write, scope: b.newScope(outer)}
 	if err := b.bindAffected(&c, s.Table.Alias.Name, s.Using, s.Where); err != nil {
 		return nil, err

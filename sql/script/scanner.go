@@ -8,6 +8,9 @@ import (
 	"io"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/weirdb/weir/sql/parser"
 )
 
@@ -22,6 +25,7 @@ const (
 type Statement struct {
 	Text string // from its first token through its semicolon
 	Line int    // where it starts, from 1
+	Kind Kind
 }
 
 // LineAt returns the line of the script that holds a byte offset of the text.
@@ -37,10 +41,17 @@ type Scanner struct {
 	// Between that line and its next were dataLines of COPY data.
 	text            string
 	line, dataLines int
+	// batchTag is the line that closes the open inline batch, or empty.
+	batchTag string
 }
 
-// NewScanner returns a scanner that reads r.
+// NewScanner returns a scanner that reads a script. That is UTF-8, unless a byte order mark says UTF-16.
 func NewScanner(r io.Reader) *Scanner {
+	return NewData(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+}
+
+// NewData returns a scanner for input that is all data of a COPY, and is passed on as it is.
+func NewData(r io.Reader) *Scanner {
 	return &Scanner{in: bufio.NewReaderSize(r, bufferBytes), line: 1}
 }
 
@@ -48,14 +59,15 @@ func NewScanner(r io.Reader) *Scanner {
 // script cuts short is returned as it is, for the parser to describe.
 func (s *Scanner) Next() (Statement, error) {
 	for ; ; s.readLines() {
-		start, end := parser.NextStatement(s.text, 0)
-		// Until the input ends, text ends in a line break, so a semicolon comes before its end.
-		if end == len(s.text) && s.err == nil && !strings.HasPrefix(s.text[start:], `\`) {
+		start, statement := s.first()
+		end := start + len(statement.Text)
+		// Until the input ends, text ends in a line break, so a statement's end comes before that.
+		if end == len(s.text) && s.err == nil && !strings.HasPrefix(statement.Text, `\`) {
 			continue
 		}
 		s.take(start)
-		statement := Statement{Line: s.line}
-		statement.Text = s.take(end - start)
+		statement.Line = s.line
+		s.take(end - start)
 		switch {
 		case strings.HasPrefix(statement.Text, `\`):
 			return statement, fmt.Errorf("%s is a command of psql, not SQL", strings.Fields(statement.Text)[0])
@@ -67,6 +79,22 @@ func (s *Scanner) Next() (Statement, error) {
 	}
 }
 
+// first finds the first statement in the text at hand.
+func (s *Scanner) first() (start int, statement Statement) {
+	start = parser.StartInFile(s.text)
+	rest := s.text[start:]
+	if statement.Kind = kindOf(rest); closesBatch(rest, s.batchTag) {
+		statement.Kind = BatchEnd
+	}
+	if statement.Kind != SQL {
+		statement.Text = rest[:statement.Kind.length(rest)]
+		return start, statement
+	}
+	// The line that closes a batch also ends a statement that lacks its semicolon.
+	statement.Text = parser.FirstInFile(rest, func(line string) bool { return closesBatch(line, s.batchTag) })
+	return start, statement
+}
+
 func (s *Scanner) readLines() {
 	text := []byte(s.text)
 	for s.err == nil {
@@ -76,18 +104,14 @@ func (s *Scanner) readLines() {
 			break
 		}
 	}
-	if s.text == "" {
-		text = bytes.TrimPrefix(text, []byte("\uFEFF")) // Editors on Windows start a file with this mark.
-	}
 	s.text = string(text)
 }
 
-func (s *Scanner) take(n int) (taken string) {
-	taken, s.text = s.text[:n], s.text[n:]
-	if lines := strings.Count(taken, "\n"); lines > 0 {
+func (s *Scanner) take(n int) {
+	if lines := strings.Count(s.text[:n], "\n"); lines > 0 {
 		s.line, s.dataLines = s.line+lines+s.dataLines, 0
 	}
-	return taken
+	s.text = s.text[n:]
 }
 
 // CopyData passes write the lines after the last statement's, up to the line

@@ -11,7 +11,7 @@
 //
 // The last two need WEIR_TEST_POSTGRES. These comments, alone on a line, steer a script:
 //
-//	-- @weir only        the next statement is not for PostgreSQL, and is recorded from weir
+//	-- @weir only        the next statement is not for PostgreSQL, and is recorded from weir; add "from here" for all the rest
 //	-- @postgres SQL     PostgreSQL runs this in place of the next statement
 //	-- @wording on|off   from here on, the texts and positions of errors count, and not only their codes
 //	-- @session NAME     from here on, use this connection

@@ -25,6 +25,8 @@ type step struct {
 	wording  bool
 	session  string
 	crash    bool
+	// leftPostgres makes the later steps weirOnly too.
+	leftPostgres bool
 }
 
 type script struct {
@@ -48,6 +50,7 @@ func readScript(t *testing.T, path string) *script {
 			return s
 		}
 		next := step{line: 1 + strings.Count(text[:start], "\n"), sql: strings.TrimSpace(text[start:end]), wording: previous.wording, session: previous.session}
+		next.weirOnly, next.leftPostgres = previous.leftPostgres, previous.leftPostgres
 		next.postgres = harness.ForPostgres(next.sql)
 		if err := next.steer(text[offset:start]); err != nil {
 			t.Fatalf("%s:%d: %v", path, next.line, err)
@@ -81,6 +84,8 @@ func (s *step) steer(comments string) error {
 		case !ok:
 		case directive == "weir only":
 			s.weirOnly = true
+		case directive == "weir only from here":
+			s.weirOnly, s.leftPostgres = true, true
 		case name == "postgres":
 			s.postgres = argument
 		case directive == "wording on", directive == "wording off":

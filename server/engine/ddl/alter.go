@@ -78,6 +78,9 @@ func (d *draft) apply(found target, actions []ast.AlterAction) error {
 		}
 	}
 	d.renamePart()
+	if err := d.alterExport(); err != nil {
+		return err
+	}
 	return d.finish()
 }
 
@@ -139,5 +142,5 @@ func (d *draft) propertyStep(found target, action ast.AlterAction) step {
 			return d.configureSequence(d.Relation, a.Options)
 		}}
 	}
-	return step{name: "of this form"}
+	return d.keepingStep(action)
 }

@@ -83,11 +83,11 @@ func (c *command) bindExpr(value *ast.StoredExpr, relation *catalog.Relation, cl
 }
 
 func (c *command) bindDefault(column *catalog.Column, value *ast.StoredExpr) (*catalog.Source, error) {
-	if ref := first[*ast.ColumnRef](value.Expr); ref != nil && first[*ast.Select](value.Expr) == nil {
-		return nil, sql.Errorf(sql.FeatureNotSupported, "cannot use column reference in DEFAULT expression").At(ref.Position())
-	}
 	bound, r, err := c.bindExpr(value, nil, "DEFAULT expressions")
 	if err != nil {
+		if ref := first[*ast.ColumnRef](value.Expr); ref != nil && first[*ast.Select](value.Expr) == nil {
+			return nil, sql.Errorf(sql.FeatureNotSupported, "cannot use column reference in DEFAULT expression").At(ref.Position())
+		}
 		return nil, err
 	}
 	if !expr.CanCoerce(bound.Type(), column.Type, expr.Assignment) {

@@ -213,6 +213,8 @@ func (d *draft) dropConstraint(action *ast.DropConstraint) error {
 		return d.dropParts(action.Cascade, object{kind: checkObject, relation: d.ID, id: found.check.ID})
 	case found.key != nil:
 		return d.dropParts(action.Cascade, object{kind: indexObject, relation: d.ID, id: found.key.ID})
+	case action.Implied:
+		return nil
 	}
 	return d.skipIf(action.IfExists, sql.Errorf(sql.UndefinedObject, `constraint "%s" of relation "%s" does not exist`, action.Name, d.Name))
 }

@@ -77,6 +77,10 @@ func Tag(statement ast.Statement) string {
 		return "CREATE SEQUENCE"
 	case *ast.CreateSchema:
 		return "CREATE SCHEMA"
+	case *ast.CreateProcedure:
+		return "CREATE PROCEDURE"
+	case *ast.AlterProcedure:
+		return "ALTER PROCEDURE"
 	case *ast.Alter:
 		return "ALTER " + s.Kind.String()
 	case *ast.Drop:
@@ -103,6 +107,9 @@ func Execute(ctx context.Context, statement ast.Statement, txn Txn, session *Ses
 		return "", err
 	}
 	if err := c.rebuildViews(before); err != nil {
+		return "", err
+	}
+	if err := c.checkProcedures(before); err != nil {
 		return "", err
 	}
 	c.publish()
@@ -136,6 +143,10 @@ func (c *command) run(statement ast.Statement) error {
 		return c.createSequence(s)
 	case *ast.CreateSchema:
 		return c.createSchema(s)
+	case *ast.CreateProcedure:
+		return c.createProcedure(s)
+	case *ast.AlterProcedure:
+		return c.alterProcedure(s)
 	case *ast.Alter:
 		return c.alter(s)
 	case *ast.Drop:

@@ -19,9 +19,10 @@ const (
 	checkObject
 	indexObject
 	policyObject
+	procedureObject
 )
 
-// An object is anything that can be dropped. A schema has only an id. The rest
+// An object is anything that can be dropped. A schema or a procedure has only an id. The rest
 // have a relation, and its parts also a column or an id.
 type object struct {
 	kind     objectKind
@@ -56,13 +57,18 @@ func findDependencies(c *catalog.Catalog) dependencies {
 		} else {
 			graph.add(dependent{self, false}, object{kind: schemaObject, id: relation.Schema})
 		}
-		graph.addSource(self, relation.Query)
+		if table := relation.ExportedTable(); table != 0 {
+			graph.add(dependent{self, true}, whole(table))
+		} else {
+			graph.addSource(self, relation.Query)
+		}
 		graph.addParts(relation)
 		graph.addPolicies(relation)
 		for _, key := range cmp.Or(relation.Query, new(catalog.Source)).Keys {
 			graph.add(dependent{self, false}, object{kind: indexObject, relation: c.Holder(key).ID, id: key})
 		}
 	}
+	graph.addProcedures(c)
 	return graph
 }
 
@@ -148,6 +154,9 @@ func findDoomed(c *catalog.Catalog, named []object) (doomed []*casualty) {
 func (c *command) describe(o object) string {
 	if o.kind == schemaObject {
 		return "schema " + c.catalog.Schema(o.id).Name
+	}
+	if o.kind == procedureObject {
+		return c.describeProcedure(c.catalog.Procedure(o.id))
 	}
 	relation := c.catalog.Relation(o.relation)
 	owner := relation.Noun() + " " + c.qualify(relation.Schema, relation.Name)

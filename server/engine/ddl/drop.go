@@ -19,7 +19,7 @@ func (c *command) drop(s *ast.Drop) error {
 		found, err := c.findToDrop(s.Kind, name)
 		if err == nil {
 			named = append(named, found)
-		} else if err := c.skipIf(s.IfExists && (isMissing(err) || err.Code == sql.UndefinedObject), err); err != nil {
+		} else if err := c.skipIf(s.IfExists && (isMissing(err) || err.Code == sql.UndefinedObject || err.Code == sql.UndefinedFunction), err); err != nil {
 			return err
 		}
 	}
@@ -32,6 +32,9 @@ func (c *command) drop(s *ast.Drop) error {
 }
 
 func (c *command) findToDrop(kind ast.ObjectKind, name ast.Name) (object, *sql.Error) {
+	if kind == ast.ProcedureObject || kind == ast.TaskObject || kind == ast.FunctionObject {
+		return c.routineToDrop(kind, name)
+	}
 	if kind == ast.SchemaObject {
 		if schema := c.catalog.SchemaNamed(name.Name); schema != nil && schema.IsSystem() {
 			return object{}, sql.Errorf(sql.DependentObjectsStillExist, "cannot drop schema %s because it is required by the database system", name.Name)
@@ -95,7 +98,7 @@ func (c *command) dropObjects(named []object, cascade bool) error {
 		return c.dependentsError(named, others)
 	}
 	for _, d := range doomed {
-		if d.kind == schemaObject {
+		if d.kind == schemaObject || d.kind == procedureObject {
 			continue
 		}
 		if err := c.lockWriters(c.catalog.Relation(d.relation)); err != nil {
@@ -149,7 +152,7 @@ func listCasualties(list []*casualty, line func(*casualty) string) string {
 func (c *command) remove(o object) {
 	relation := c.catalog.Relation(o.relation)
 	switch {
-	case o.kind == schemaObject:
+	case o.kind == schemaObject || o.kind == procedureObject:
 		c.catalog = c.catalog.Remove(o.id)
 		return
 	case o.kind == relationObject || relation == nil:

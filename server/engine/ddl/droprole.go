@@ -85,8 +85,11 @@ func (c *command) usesOfRole(role *catalog.Role) (uses []string) {
 	for _, schema := range c.catalog.Schemas() {
 		note(schema.ACL(), schema.Name)
 	}
-	for relation := range c.catalog.Relations() {
+	for relation := range c.catalog.NamedRelations() {
 		note(relation.ACL(), c.qualify(relation.Schema, relation.Name))
+	}
+	for procedure := range c.catalog.Procedures() {
+		note(procedure.ACL(), procedure.Name)
 	}
 	for _, policy := range c.policiesWhere(func(policy catalog.Policy) bool { return slices.Contains(policy.Roles, role.ID) }) {
 		uses = append(uses, "target of "+policy)

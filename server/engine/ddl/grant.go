@@ -30,6 +30,8 @@ var grantable = map[ast.ObjectKind]struct {
 	ast.SchemaObject:   {catalog.SchemaPrivileges, "schema"},
 	ast.DatabaseObject: {catalog.DatabasePrivileges, "database"},
 	ast.TargetObject:   {catalog.TargetPrivileges, "target"},
+
+	ast.ProcedureObject: {catalog.Execute, "procedure"},
 }
 
 func (c *command) grant(s *ast.Grant) error {
@@ -50,6 +52,8 @@ func (c *command) grant(s *ast.Grant) error {
 		on = g.onDatabase
 	case s.Kind == ast.TargetObject:
 		on = g.onTarget
+	case s.Kind == ast.ProcedureObject:
+		on = g.onProcedure
 	}
 	for _, name := range s.Objects {
 		if err := on(name); err != nil {
@@ -119,7 +123,7 @@ func (g *granting) onAllInSchema(name ast.Name) error {
 	if err := g.require(schema.ACL(), catalog.Usage); err != nil {
 		return err
 	}
-	for relation := range g.catalog.Relations() {
+	for relation := range g.catalog.NamedRelations() {
 		if relation.Schema == schema.ID && (relation.Kind == catalog.Sequence) == (g.Kind == ast.SequenceObject) {
 			if err := g.onRelation(relation); err != nil {
 				return err

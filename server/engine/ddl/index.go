@@ -17,7 +17,7 @@ func (c *command) createIndex(s *ast.CreateIndex) error {
 	if missing != nil {
 		return missing
 	}
-	if kind := found.kind(); kind != ast.TableObject && kind != ast.MaterializedViewObject {
+	if kind := found.kind(); kind != ast.TableObject && kind != ast.MaterializedViewObject && kind != ast.ViewObject {
 		return found.refuse(`cannot create index on relation "%s"`)
 	}
 	if err := c.requireCreate(found.relation.Schema); err != nil {
@@ -28,6 +28,12 @@ func (c *command) createIndex(s *ast.CreateIndex) error {
 	}
 	if err := c.removeExpired(found.relation); err != nil {
 		return err
+	}
+	if found.relation.Kind == catalog.View && (s.Name.Name == "" || c.requireFree(found.relation.Schema, s.Name.Name) == nil) {
+		var err error
+		if found.relation, err = c.materialize(found.relation); err != nil {
+			return err
+		}
 	}
 	d := c.edit(found.relation)
 	index, err := d.describeIndex(s)

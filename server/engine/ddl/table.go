@@ -21,7 +21,11 @@ func (c *command) createTable(s *ast.CreateTable) error {
 	if err := d.define(s.Columns, s.Constraints); err != nil {
 		return err
 	}
-	return d.setTableTTL(s.TTL, s.MigrateTo)
+	if err := d.setTableTTL(s.TTL, s.MigrateTo); err != nil {
+		return err
+	}
+	d.save()
+	return c.exportChanges(d.Relation, s.Export)
 }
 
 // define gives a new table or stream its columns and constraints.

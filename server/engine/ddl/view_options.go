@@ -46,8 +46,11 @@ func (d *draft) setTTL(ttl *ast.TTL, target ast.Ident) error {
 	if err := d.setTarget(target.Name); err != nil {
 		return err
 	}
+	if target.Name != "" && d.ColumnNamed("weir_late") >= 0 {
+		return sql.Errorf(sql.DuplicateColumn, `column "weir_late" clashes with the one that migrated rows get`).WithHint("Give it another name.")
+	}
 	if ttl == nil {
-		if target.Name != "" {
+		if target.Name != "" && d.Kind != catalog.Table { // A table's rows can also migrate on demand.
 			return sql.Errorf(sql.InvalidObjectDefinition, "MIGRATE TO TARGET needs USING TTL").At(target.Position()).
 				WithHint("Rows go to the target when they expire.")
 		}
@@ -59,8 +62,6 @@ func (d *draft) setTTL(ttl *ast.TTL, target ast.Ident) error {
 		return sql.Locate(err, ttl.Column.Position())
 	case !column.Type.Is(types.Timestamptz) && !column.Type.Is(types.Timestamp) && !column.Type.Is(types.Date):
 		return sql.Errorf(sql.DatatypeMismatch, `the TTL column "%s" must be a timestamp or a date, not %s`, column.Name, column.Type).At(ttl.Column.Position())
-	case target.Name != "" && d.ColumnNamed("weir_late") >= 0:
-		return sql.Errorf(sql.DuplicateColumn, `column "weir_late" clashes with the one that migrated rows get`).WithHint("Give it another name.")
 	case ttl.Amount < 0 || ttl.Amount > maxTTL/ttlUnits[ttl.Unit]:
 		return sql.Errorf(sql.InvalidParameterValue, "a TTL must be between zero and 1000 years").At(ttl.Position())
 	}

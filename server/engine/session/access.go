@@ -135,13 +135,13 @@ type sequencePass struct {
 // checkSequence fails unless the role has one of some privileges on a sequence.
 func (s *Session) checkSequence(sequence *catalog.Relation, anyOf catalog.Privileges) error {
 	rights := s.rights()
-	return rights.Require(s.settings.User, auth.Latest(rights, sequence).ACL(), anyOf)
+	return rights.Require(cmp.Or(s.sequences.lender, s.settings.User), auth.Latest(rights, sequence).ACL(), anyOf)
 }
 
 // checkNext is checkSequence for nextval. An identity column's sequence goes with its table.
 func (q *sequences) checkNext(sequence *catalog.Relation) error {
 	s := q.session
-	pass := sequencePass{s.rights(), s.settings.User, sequence.ID}
+	pass := sequencePass{s.rights(), cmp.Or(q.lender, s.settings.User), sequence.ID}
 	if pass == q.passed {
 		return nil
 	}

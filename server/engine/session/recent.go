@@ -52,7 +52,7 @@ func (s *Session) recall(r request, paramOIDs []uint32) *statement {
 	if st == nil || !slices.Equal(known.paramOIDs, paramOIDs) {
 		return nil
 	}
-	if st.query != nil && st.plannedFor != s.planKey(s.txn.engine.Catalog()) {
+	if st.isPlanned() && st.plannedFor != s.planKey(s.txn.engine.Catalog()) {
 		return nil
 	}
 	return st
@@ -64,7 +64,7 @@ func (s *Session) remember(r request, trees []ast.Statement, paramOIDs []uint32,
 	if len(trees) != 1 || len(r.text) > recentTextBytes {
 		return
 	}
-	if st.query != nil && hasStringLiteral(r.text) {
+	if st.isPlanned() && hasStringLiteral(r.text) {
 		st = nil
 	}
 	if s.recent == nil {

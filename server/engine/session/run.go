@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/weirdb/weir/server/engine"
@@ -201,7 +202,7 @@ func (s *Session) open(p *portal) error {
 		if err := s.planFor(st, definitions); err != nil {
 			return engine.Access{}, "", err
 		}
-		if err := st.needs.Check(s.rights(), s.settings.User); err != nil {
+		if err := st.needs.Check(s.rights(), cmp.Or(st.owner, s.settings.User)); err != nil {
 			return engine.Access{}, "", err
 		}
 		if err := s.checkRowSecurity(st); err != nil {

@@ -15,6 +15,8 @@ type sequences struct {
 	current map[uint32]int64
 	last    uint32 // the sequence that nextval last advanced
 	passed  sequencePass
+	// lender is the owner of the procedure that is running, whose privileges count, or 0.
+	lender catalog.ID
 }
 
 func (q *sequences) find(id uint32) (*catalog.Relation, error) {

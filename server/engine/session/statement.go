@@ -26,6 +26,11 @@ type statement struct {
 	plan       *plan.Plan
 	plannedFor planKey
 	needs      *auth.Needs
+	// call is the plan of a CALL.
+	call *call
+	// stored is set in a statement of a procedure, which runs with the privileges of owner unless that is 0.
+	stored *catalog.Source
+	owner  catalog.ID
 	// described is set when clients may know the result's columns, which from
 	// then on cannot change.
 	described bool
@@ -71,6 +76,12 @@ func newStatement(text string, tree ast.Statement) *statement {
 		st.query = tree.Query
 	}
 	return st
+}
+
+// isPlanned reports whether the statement depends on definitions.
+func (st *statement) isPlanned() bool {
+	_, isCall := st.tree.(*ast.CallProcedure)
+	return st.query != nil || isCall
 }
 
 // isQuery reports whether running the plan is all that the statement does.
@@ -173,10 +184,13 @@ func (s *Session) store(name string, st *statement) error {
 
 // refresh plans a statement, unless its plan still holds.
 func (s *Session) refresh(st *statement) error {
-	if st.query == nil {
-		return nil
+	if st.query != nil {
+		return s.planFor(st, s.txn.engine.Catalog())
 	}
-	return s.planFor(st, s.txn.engine.Catalog())
+	if tree, ok := st.tree.(*ast.CallProcedure); ok {
+		return s.planCall(st, tree)
+	}
+	return nil
 }
 
 func (s *Session) planFor(st *statement, definitions *catalog.Catalog) error {
@@ -186,7 +200,9 @@ func (s *Session) planFor(st *statement, definitions *catalog.Catalog) error {
 		return nil
 	}
 	context, needs := s.planContext(definitions, st.params), new(auth.Needs)
-	context.Authorize = needs.Add
+	if context.Authorize = needs.Add; st.stored != nil {
+		context.Scope = definitions.ProcedureScope(st.stored)
+	}
 	fresh, err := plan.Build(st.query, &context)
 	if err != nil {
 		return err
@@ -252,6 +268,9 @@ func (s *Session) columnsOf(st *statement) (columns []plan.Column, returnsRows b
 		return st.plan.Columns, st.plan.ReturnsRows, nil
 	}
 	switch tree := st.tree.(type) {
+	case *ast.CallProcedure:
+		columns, returnsRows = st.call.columns()
+		return columns, returnsRows, nil
 	case *ast.Show:
 		columns, err = s.showColumns(tree.Name)
 		return columns, err == nil, err

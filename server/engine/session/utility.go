@@ -16,6 +16,8 @@ func (s *Session) runUtility(p *portal) (Tag, error) {
 	case *ast.Copy:
 		rows, err := s.copy(p, tree)
 		return Tag{Command: "COPY", Counted: true, Rows: rows}, err
+	case *ast.CallProcedure:
+		return Tag{Command: "CALL"}, s.runCall(p)
 	case *ast.Fetch:
 		return s.fetch(p, tree)
 	case *ast.Execute, *ast.Explain:

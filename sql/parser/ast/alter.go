@@ -86,6 +86,8 @@ type DropConstraint struct {
 	Pos
 	Name              string
 	IfExists, Cascade bool
+	// Implied is set if the user did not write the action, and so needs no notice of it.
+	Implied bool
 }
 
 // Rename is RENAME TO.

@@ -19,6 +19,9 @@ const (
 	DatabaseObject
 	TargetObject
 	AlertObject
+	ProcedureObject
+	TaskObject
+	FunctionObject
 )
 
 // String returns the kind's keywords, as in a command tag.
@@ -26,6 +29,7 @@ func (k ObjectKind) String() string {
 	return [...]string{
 		"TABLE", "STREAM", "VIEW", "MATERIALIZED VIEW", "INDEX", "SEQUENCE", "SCHEMA",
 		"COLUMN", "CONSTRAINT", "POLICY", "ROLE", "DATABASE", "TARGET", "ALERT",
+		"PROCEDURE", "TASK", "FUNCTION",
 	}[k]
 }
 
@@ -87,6 +91,7 @@ type CreateTable struct {
 	// MigrateTo has an empty Name if the clause is absent.
 	MigrateTo Ident
 	TTL       *TTL
+	Export    *TableExport
 }
 
 // CreateTableAs is CREATE TABLE .. AS. Query has its text.

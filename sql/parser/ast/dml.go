@@ -88,6 +88,9 @@ type OnConflict struct {
 	Constraint  string
 	Set         []Assignment
 	Where       Expr
+	// Overwrites stands for all of the above: a row replaces the columns that it
+	// supplies in the one that has its primary key, even one that the statement wrote.
+	Overwrites bool
 }
 
 // An Assignment is an item of SET. `(a, b) = (1, 2)` arrives as two of them,
@@ -116,6 +119,8 @@ type Delete struct {
 	Using     []TableExpr
 	Where     Expr
 	Returning []Target
+	// Migrates sends the deleted rows to the table's target.
+	Migrates bool
 }
 
 // Truncate is TRUNCATE.

@@ -158,6 +158,8 @@ func (w walker) statement(node Node) {
 		w.node(n.Statement)
 	case *Execute:
 		w.exprs(n.Args...)
+	case *CallProcedure:
+		w.exprs(n.Args...)
 	case *DeclareCursor:
 		w.node(n.Query)
 	case *CreateTableAs:

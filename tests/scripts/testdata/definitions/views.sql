@@ -54,9 +54,6 @@ CREATE VIEW x AS WITH d AS (DELETE FROM t RETURNING *) SELECT * FROM d;
 ALTER TABLE v ADD z int;
 --> ERROR 42809: ALTER action ADD COLUMN cannot be performed on relation "v"
 --> DETAIL: This operation is not supported for views.
-CREATE INDEX ON v (b);
---> ERROR 42809: cannot create index on relation "v"
---> DETAIL: This operation is not supported for views.
 TRUNCATE v;
 --> ERROR 42809: "v" is not a table
 REFRESH MATERIALIZED VIEW t;

@@ -73,8 +73,8 @@ UPDATE t SET a WHERE b = '';
 --> ERROR 42601: syntax error at or near "WHERE" (at 16)
 DELETE t;
 --> ERROR 42601: syntax error at or near "t" (at 8)
-CREATE TABLE u (a int,);
---> ERROR 42601: syntax error at or near ")" (at 23)
+CREATE TABLE u (a int,,);
+--> ERROR 42601: syntax error at or near "," (at 23)
 ALTER TABLE t ADD;
 --> ERROR 42601: syntax error at or near ";" (at 18)
 

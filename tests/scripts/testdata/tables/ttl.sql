@@ -3,8 +3,8 @@
 -- @weir only
 CREATE TABLE t (k int PRIMARY KEY, at timestamptz, spare date) USING TTL 1 HOURS ON COLUMN at;
 -- @weir only
-CREATE TABLE bad MIGRATE TO TARGET old (at date);
---> ERROR 42P17: MIGRATE TO TARGET needs USING TTL (at 36)
+CREATE MATERIALIZED VIEW bad MIGRATE TO TARGET old AS SELECT count(*) FROM t;
+--> ERROR 42P17: MIGRATE TO TARGET needs USING TTL (at 48)
 --> HINT: Rows go to the target when they expire.
 -- @weir only
 CREATE TABLE bad (k int) USING TTL 1 ON COLUMN k;
@@ -17,7 +17,7 @@ CREATE TABLE bad USING TTL 1 ON COLUMN at (at date) USING TTL 1 ON COLUMN at;
 --> ERROR 42601: conflicting or redundant options (at 53)
 -- @weir only
 CREATE TABLE bad USING TTL 1 ON COLUMN at AS TABLE t;
---> ERROR 0A000: USING TTL or MIGRATE in CREATE TABLE AS is not supported (at 43)
+--> ERROR 0A000: USING TTL, MIGRATE or EXPORT in CREATE TABLE AS is not supported (at 43)
 -- @weir only
 ALTER TABLE t RENAME at TO seen;
 -- @weir only
