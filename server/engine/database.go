@@ -27,7 +27,7 @@ type Options struct {
 	Deployment *deploy.Deployment
 	Logger     *slog.Logger
 	Metrics    prometheus.Registerer
-	// Clock is what groups expire by. It defaults to time.Now.
+	// Clock gives now(), and is what groups expire by. It defaults to time.Now.
 	Clock func() time.Time
 }
 
@@ -104,6 +104,9 @@ func (db *Database) Close() error {
 
 // now returns the time as a timestamptz.
 func (db *Database) now() int64 { return types.FromTime(db.clock()) }
+
+// Now returns the time by the database's clock, as a timestamptz.
+func (db *Database) Now() int64 { return db.now() }
 
 // IsNew reports whether nothing has ever been committed.
 func (db *Database) IsNew() bool { return db.state.commit.Load() == 0 }

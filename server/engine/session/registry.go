@@ -33,7 +33,7 @@ type Registry struct {
 // is weir's own, for version() to show.
 func NewRegistry(db *engine.Database, version string, limit int) *Registry {
 	return &Registry{
-		db: db, version: version, limit: limit, started: now(),
+		db: db, version: version, limit: limit, started: db.Now(),
 		sessions: map[uint32]*Session{}, listeners: map[string]map[*Session]struct{}{},
 	}
 }

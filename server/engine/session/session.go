@@ -5,7 +5,6 @@ import (
 	"net/netip"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/weirdb/weir/server/engine/settings"
 	"github.com/weirdb/weir/sql"
@@ -89,7 +88,7 @@ func (r *Registry) Open(login Login, client Client) (*Session, error) {
 		return nil, sql.Errorf(sql.InvalidAuthorizationSpecification, `role "%s" does not exist`, login.User)
 	}
 	s := &Session{
-		registry: r, client: client, login: login, started: now(), closed: make(chan struct{}),
+		registry: r, client: client, login: login, started: r.db.Now(), closed: make(chan struct{}),
 		statements: map[string]*statement{}, portals: map[string]*portal{}, channels: map[string]struct{}{},
 	}
 	rand.Read(s.secret[:])
@@ -143,7 +142,7 @@ func (s *Session) Text() string { return s.text }
 // activate starts work on a query text, in a transaction.
 func (s *Session) activate(text string) error {
 	s.idleAlarm.stop()
-	s.text, s.statementTime = text, now()
+	s.text, s.statementTime = text, s.registry.db.Now()
 	if s.txn.state == idle {
 		s.begin()
 	}
@@ -172,7 +171,7 @@ func (s *Session) Ready() Status {
 	if len(a.query) > shownQueryBytes {
 		a.query = shorten(a.query) // The whole text may be a large INSERT.
 	}
-	a.active, a.status, a.transactionStart, a.lastChange = false, status, s.txn.start, now()
+	a.active, a.status, a.transactionStart, a.lastChange = false, status, s.txn.start, s.registry.db.Now()
 	s.forgetCancellation()
 	notified := len(s.inbox.waiting) > 0
 	s.mutex.Unlock()
@@ -248,5 +247,3 @@ func (s *Session) refreshEnv(env *expr.Env) {
 	env.Format, env.StatementTime = s.format(), s.statementTime
 	env.Context, env.Session, env.Sequences = &s.ctx, hooks{s}, &s.sequences
 }
-
-func now() int64 { return types.FromTime(time.Now()) }
