@@ -65,7 +65,16 @@ func AsError(err error) *Error {
 	if known, ok := errors.AsType[*Error](err); ok {
 		return known
 	}
+	if failure, ok := errors.AsType[stateError](err); ok {
+		return &Error{Code: Code(failure.SQLState()), Message: err.Error()}
+	}
 	return &Error{Code: InternalError, Message: err.Error()}
+}
+
+// A stateError comes from a package that cannot import this one, but knows its SQLSTATE.
+type stateError interface {
+	error
+	SQLState() string
 }
 
 // Locate points err at position, unless it is nil or already has one.

@@ -1,6 +1,10 @@
 package storage
 
-import "github.com/cockroachdb/pebble/v2"
+import (
+	"fmt"
+
+	"github.com/cockroachdb/pebble/v2"
+)
 
 // A Batch is writes that reach the disk together or not at all. One goroutine
 // uses it, for any number of commits. It copies what it is given.
@@ -68,6 +72,12 @@ func (b *Batch) Empty() bool { return b.batch.Empty() }
 // all earlier batches are durable, unless the batch is empty. Without, a crash
 // may lose it, but only together with every later batch.
 func (b *Batch) Commit(sync bool) {
+	// A session recovers from panics, but Pebble is in no known state after one.
+	defer func() {
+		if cause := recover(); cause != nil {
+			b.store.must(fmt.Errorf("%v", cause))
+		}
+	}()
 	options := pebble.NoSync
 	if sync || b.ingested != nil {
 		options = pebble.Sync

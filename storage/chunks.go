@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"io/fs"
 	"slices"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -15,9 +16,6 @@ import (
 
 // frameSalt is mixed into each checksum, so that zeros are not a valid frame.
 const frameSalt = 0x72696577
-
-// ErrDamaged means that stored bytes are missing or fail their checksum.
-var ErrDamaged = errors.New("stored data is damaged")
 
 // A Payload is a sequence of chunks, held inline or in a segment file.
 type Payload struct {
@@ -89,7 +87,9 @@ func (c *Chunks) open() error {
 		return nil
 	}
 	file, err := c.store.fs.Open(c.store.segmentPath(c.payload.segment), vfs.SequentialReadsOption)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return damaged(c.store.segmentPath(c.payload.segment), "is missing")
+	} else if err != nil {
 		return err
 	}
 	// The buffer is small, so that large chunks bypass it.
@@ -102,7 +102,7 @@ func (c *Chunks) damaged(how string) error {
 	if c.payload.segment != 0 {
 		where = c.store.segmentPath(c.payload.segment)
 	}
-	return fmt.Errorf("%w: %s %s at byte %d", ErrDamaged, where, how, c.offset)
+	return damaged(where, fmt.Sprintf("%s at byte %d", how, c.offset))
 }
 
 // Close releases the file, if there is one.

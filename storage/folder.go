@@ -39,7 +39,7 @@ func (s *Store) lockFolder() error {
 	ours := slices.Contains(names, formatFile) || slices.Contains(names, newFormatFile)
 	for _, name := range names {
 		if !ours && name != lockFile && name != lostAndFound {
-			return fmt.Errorf("it is not empty and is not a weir data folder (it holds %q); choose a new or empty folder", name)
+			return fmt.Errorf("it is not empty and is not a weir data folder (it holds %q), or its %s file is lost; choose a new or empty folder", name, formatFile)
 		}
 	}
 	s.lock, err = s.fs.Lock(s.path(lockFile))

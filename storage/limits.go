@@ -1,9 +1,11 @@
 package storage
 
+import "time"
+
 const (
 	// MinFreeDisk is the reserve for flushes, compactions and checkpoints,
-	// because Pebble does not survive a full disk. Below it, Admit and spools
-	// fail with ErrDiskFull.
+	// which have to wait on a full disk. Below it, Admit and spools fail with
+	// ErrDiskFull.
 	MinFreeDisk = 256 << 20
 
 	// MaxBatchBytes bounds what a caller may put in one Batch, which lives in
@@ -18,6 +20,10 @@ const (
 	// most maxMemTables + 1 for reuse.
 	memTableBytes = 4 << 20
 	maxMemTables  = 4
+
+	// watchEvery is how often free space is measured and marks are stored. After
+	// a crash, damage to commits younger than this looks like a torn write.
+	watchEvery = 250 * time.Millisecond
 
 	defaultCacheBytes = 32 << 20
 )

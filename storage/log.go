@@ -80,7 +80,7 @@ func (b *Batch) Append(log *Log, position uint64, payload Payload) {
 }
 
 // Trim deletes the entries up to and including a position, and their files.
-// After a crash some of them may be back.
+// After a crash some of them may be back, and on a full disk they may stay until the next call.
 func (l *Log) Trim(through uint64) (freed int64, err error) {
 	l.trimming.Lock()
 	defer l.trimming.Unlock()
@@ -98,6 +98,11 @@ func (l *Log) Trim(through uint64) (freed int64, err error) {
 	}
 	if err := entries.Close(); err != nil || last == l.trimmed {
 		return 0, err
+	}
+
+	// A deleted range leads to a flush, which needs more room than it frees at first.
+	if len(segments) == 0 && l.store.exhausted.Load() {
+		return 0, nil
 	}
 
 	batch := l.store.NewBatch()

@@ -54,7 +54,7 @@ func (r *pebbleReader) Get(key, dst []byte) (value []byte, found bool, err error
 	if errors.Is(err, pebble.ErrNotFound) {
 		return dst, false, nil
 	} else if err != nil {
-		return dst, false, err
+		return dst, false, readFailure(err)
 	}
 	dst = append(dst, value...)
 	return dst, true, closer.Close()
@@ -105,10 +105,12 @@ func (i *pebbleIterator) last() bool { return i.err == nil && i.moved(i.iter.Las
 func (i *pebbleIterator) moved(valid bool) bool {
 	i.started = true
 	if !valid {
-		i.err = i.iter.Error()
+		i.err = readFailure(i.iter.Error())
 		return false
 	}
-	i.value, i.err = i.iter.ValueAndErr()
+	if i.value, i.err = i.iter.ValueAndErr(); i.err != nil {
+		i.err = readFailure(i.err)
+	}
 	return i.err == nil
 }
 
@@ -119,7 +121,7 @@ func (i *pebbleIterator) Err() error    { return i.err }
 func (i *pebbleIterator) Close() error {
 	if i.iter != nil {
 		if err := i.iter.Close(); i.err == nil {
-			i.err = err
+			i.err = readFailure(err)
 		}
 		i.iter = nil
 	}

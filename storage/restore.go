@@ -42,7 +42,7 @@ func Restore(options Options, backup io.Reader, adjust func(*Store) error) error
 		// The flush also makes the batches durable.
 		err = errors.Join(err, store.db.Flush(), store.Close())
 	}
-	for _, name := range []string{pebbleDir, segmentDir, formatFile} {
+	for _, name := range []string{pebbleDir, segmentDir, markFile, formatFile} {
 		if err == nil {
 			err = errors.Join(files.Rename(files.PathJoin(options.Dir, name), files.PathJoin(dir, name)), SyncDir(files, dir))
 		}

@@ -3,10 +3,12 @@ package storage
 import (
 	"errors"
 	"fmt"
+	"syscall"
+	"time"
 )
 
 // ErrDiskFull means that a write would eat into the MinFreeDisk reserve.
-var ErrDiskFull = errors.New("the disk of the data folder is nearly full")
+var ErrDiskFull = error(&failure{"the disk of the data folder is nearly full", "53100"})
 
 // Free space is measured once for each creditBytes, counting every write as at
 // least minCharge, so that small commits rarely pay for the system call.
@@ -27,6 +29,47 @@ func (s *Store) Admit(bytes int64) error {
 	}
 	s.credit.Store(creditBytes)
 	return nil
+}
+
+// withRoom runs a step of Pebble's, which does not survive a failed write. If the
+// disk is full all the same, it pauses, and with persist tries until there is room.
+func (s *Store) withRoom(persist bool, step func() error) error {
+	for {
+		err := step()
+		if err == nil || !errors.Is(err, syscall.ENOSPC) {
+			return err
+		}
+		s.credit.Store(0)
+		s.noteExhausted(true)
+		select {
+		case <-s.closing:
+			return err
+		case <-time.After(watchEvery):
+		}
+		if !persist {
+			return err
+		}
+	}
+}
+
+// measureRoom notices when other programs have filled the disk, or freed it.
+func (s *Store) measureRoom() {
+	if usage, err := s.fs.GetDiskUsage(s.dir); err == nil {
+		if usage.AvailBytes < MinFreeDisk {
+			s.credit.Store(0)
+		}
+		s.noteExhausted(usage.AvailBytes < memTableBytes)
+	}
+}
+
+func (s *Store) noteExhausted(exhausted bool) {
+	switch {
+	case s.exhausted.Swap(exhausted) == exhausted:
+	case exhausted:
+		s.logger.Warn("the disk is full, reserve and all; writes wait for room", "folder", s.dir)
+	default:
+		s.logger.Info("the disk has room again", "folder", s.dir)
+	}
 }
 
 // DiskSize returns the capacity in bytes of the store's disk, or 0 if it is unknown.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -42,11 +43,19 @@ type Store struct {
 	retired                    retired
 	// credit is how much may be admitted before the free space is measured again.
 	credit atomic.Int64
+	// exhausted says that even the reserve is used up.
+	exhausted atomic.Bool
+
+	marks marks
+	// damagedFiles has the paths that have been reported.
+	damagedFiles sync.Map
+	closing      chan struct{}
+	watching     sync.WaitGroup
 }
 
 // Open opens a data folder, and creates it if it is missing or empty.
 func Open(options Options) (*Store, error) {
-	s := &Store{fs: options.FS, dir: options.Dir, logger: cmp.Or(options.Logger, slog.Default())}
+	s := &Store{fs: options.FS, dir: options.Dir, logger: cmp.Or(options.Logger, slog.Default()), closing: make(chan struct{})}
 	if s.fs == nil {
 		s.fs = Disk
 	}
@@ -64,15 +73,20 @@ func (s *Store) open(cacheBytes int64) error {
 	if err == nil && !exists {
 		err = s.beginSetup()
 	}
+	if err == nil {
+		err = s.openMarks()
+	}
 	if err != nil {
 		return err
 	}
+	s.removeOptionsFiles()
 	options := s.pebbleOptions(cacheBytes)
 	options.ErrorIfNotExists = exists
 	if s.db, err = pebble.Open(s.path(pebbleDir), options); err != nil {
-		return err
+		return s.openFailure(err)
 	}
 	s.source = s.db
+	s.watching.Go(s.watch)
 	if err := errors.Join(s.clearScratch(), s.sweepSegments()); err != nil {
 		return err
 	}
@@ -84,7 +98,12 @@ func (s *Store) open(cacheBytes int64) error {
 
 func (s *Store) pebbleOptions(cacheBytes int64) *pebble.Options {
 	options := &pebble.Options{
-		FS:     walFS{s.fs},
+		FS: pebbleFS{s.fs, s},
+		EventListener: &pebble.EventListener{
+			DataCorruption: s.reportDamage,
+			// Pebble itself would die of this with nothing but a stack trace.
+			WALCreated: func(info pebble.WALCreateInfo) { s.must(info.Err) },
+		},
 		Logger: pebbleLogger{s.logger},
 		// From FormatWALSyncChunks on, Pebble tells a damaged log from its end.
 		FormatMajorVersion: pebble.FormatTableFormatV6,
@@ -109,12 +128,32 @@ func (s *Store) pebbleOptions(cacheBytes int64) *pebble.Options {
 	return options
 }
 
+// watch does the upkeep that commits should not pay for.
+func (s *Store) watch() {
+	ticker := time.NewTicker(watchEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-s.closing:
+			return
+		case <-ticker.C:
+		}
+		s.measureRoom()
+		if wasFailing, err := s.marks.failed.Load(), s.marks.store(); err != nil && !wasFailing {
+			s.logger.Warn("cannot record what is synced", "error", err)
+		}
+	}
+}
+
 // Close releases the folder. Snapshots and iterators must be closed first.
 func (s *Store) Close() error {
+	close(s.closing)
+	s.watching.Wait()
 	var err error
 	if s.db != nil {
 		err = s.db.Close()
 	}
+	err = errors.Join(err, s.marks.close())
 	if s.lock != nil {
 		err = errors.Join(err, s.lock.Close())
 	}
