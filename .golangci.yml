@@ -5,7 +5,7 @@ run:
 
 linters:
   default: standard
-  enable: [depguard, errorlint, misspell, nolintlint, revive, unconvert, unparam]
+  enable: [depguard, errorlint, forbidigo, misspell, nolintlint, revive, unconvert, unparam]
   settings:
     revive:
       rules:
@@ -17,6 +17,12 @@ linters:
         - name: indent-error-flow
         - name: receiver-naming
         - name: var-naming
+    # The simulation sees only what goes through storage.FS.
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^(os\.(Open|Create|Read(File|Dir|link)|WriteFile|Remove|Rename|Mkdir|L?[Ss]tat|Truncate|Link|Symlink|Ch(mod|own|times)|DirFS|CopyFS)|filepath\.(Walk|Glob|EvalSymlinks)|vfs\.Default)
+          msg: use storage.FS
     # Imports point one way: cmd, server, streams and export, views, sql and storage.
     depguard:
       rules:
@@ -50,6 +56,12 @@ linters:
               desc: only sql/parser may know MySQL's grammar
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - linters: [forbidigo]
+        path-except: ^(server/engine|streams|export|views|sql|storage)/
+      # storage.Disk is the real one, and COPY names files of the user's that weir does not keep.
+      - linters: [forbidigo]
+        path: _test\.go$|^storage/fs\.go$|^server/engine/session/file\.go$
 
 formatters:
   enable: [gofmt]

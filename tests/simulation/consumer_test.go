@@ -1,0 +1,165 @@
+package simulation
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"hash/crc32"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/weirdb/weir/deploy"
+	"github.com/weirdb/weir/storage/storagetest"
+)
+
+func deployment(_ uint64, random *rand.Rand) *deploy.Deployment {
+	return &deploy.Deployment{Export: map[string]deploy.Target{"out": {
+		Type: "csv", Dir: exportDir,
+		RollEvery: pick(random, 300*time.Millisecond, 10*time.Second, time.Hour), RollSize: pick[int64](random, 1<<10, 100<<10, 1<<30),
+	}}}
+}
+
+// A consumer takes finished export files away, and checks their rows as it goes.
+type consumer struct {
+	// Sums has the checksum of each file taken. The consumer never syncs, so a crash can bring one back.
+	Sums map[string]uint32
+	// Rows counts the rows taken from each series of files.
+	Rows map[string]int
+	// Scratch has the ids from each scratch stream, by series, and Migrated the rows counted in each bucket.
+	Scratch  map[string][]int64
+	Migrated map[string]int
+}
+
+func newConsumer() consumer {
+	return consumer{map[string]uint32{}, map[string]int{}, map[string][]int64{}, map[string]int{}}
+}
+
+// take runs while no transaction is open or in doubt, so the files may hold nothing but committed rows.
+func (c *consumer) take(files *vfs.MemFS, tenants []*tenant, counts map[string]int) error {
+	names, _ := files.List(exportDir) // It may not exist yet.
+	slices.Sort(names)
+	for _, name := range names {
+		if strings.HasPrefix(name, "active-") {
+			continue
+		}
+		content := value(storagetest.ReadFile(files, exportDir+"/"+name))
+		must(files.Remove(exportDir + "/" + name))
+		sum := crc32.ChecksumIEEE(content)
+		if before, taken := c.Sums[name]; taken && before != sum {
+			return fmt.Errorf("export file %s came again with other content", name)
+		} else if taken {
+			continue
+		}
+		c.Sums[name] = sum
+		rows, err := decode(content)
+		if err == nil {
+			err = c.checkFile(name, rows, tenants)
+		}
+		if err != nil {
+			return fmt.Errorf("export file %s: %w", name, err)
+		}
+		counts["exported rows"] += len(rows)
+	}
+	return nil
+}
+
+// A record is an exported row, by column name.
+type record map[string]string
+
+func decode(content []byte) (rows []record, err error) {
+	lines, err := csv.NewReader(bytes.NewReader(content)).ReadAll()
+	for _, line := range lines[min(1, len(lines)):] {
+		r := record{}
+		for i, name := range lines[0] {
+			r[name] = line[i]
+		}
+		rows = append(rows, r)
+	}
+	return rows, err
+}
+
+func (r record) number(column string) int64 {
+	n, _ := strconv.ParseInt(r[column], 10, 64) // What is no number differs from the model.
+	return n
+}
+
+func (c *consumer) checkFile(name string, rows []record, tenants []*tenant) error {
+	parts := strings.Split(name[:strings.IndexByte(name, '.')], "-")
+	stream, series, first := parts[0], parts[0]+"-"+parts[1], value(strconv.Atoi(parts[2]))
+	if first != c.Rows[series]+1 || len(rows) == 0 {
+		return fmt.Errorf("it has %d rows, and comes after row %d", len(rows), c.Rows[series])
+	}
+	kind, t := stream[:len(stream)-1], tenants[stream[len(stream)-1]-'0']
+	for _, r := range rows {
+		if err := c.checkRow(kind, series, r, t); err != nil {
+			return fmt.Errorf("row %d: %w", c.Rows[series]+1, err)
+		}
+		c.Rows[series]++
+	}
+	return nil
+}
+
+func (c *consumer) checkRow(kind, series string, r record, t *tenant) error {
+	switch m, n := &t.Committed, c.Rows[series]; kind {
+	case "event":
+		if n >= len(m.Events) {
+			return fmt.Errorf("id %s is not committed", r["id"])
+		}
+		e := m.Events[n]
+		if got, want := row(r["id"], r["k"], r["x"], r["at"], r["note"]), row(e.ID, e.K, e.X, timestamp(e.At), e.note()); got != want {
+			return fmt.Errorf("got %.80q, want %.80q", got, want)
+		}
+	case "scratch":
+		c.Scratch[series] = append(c.Scratch[series], r.number("id"))
+	case "buckets":
+		c.Migrated[row(t.Number, r["bucket"])] += int(r.number("n"))
+	}
+	return nil
+}
+
+// checkComplete requires that every committed row has been taken, and that every expired group has migrated once.
+func (c *consumer) checkComplete(tenants []*tenant) error {
+	migrated := map[string]int{}
+	for _, t := range tenants {
+		if got, want := c.rowsOf(t.own("event@")), len(t.Committed.Events); got != want {
+			return fmt.Errorf("the export files of tenant %d have %d rows of %d", t.Number, got, want)
+		}
+		if got, want := c.scratchOf(t), t.Committed.Scratch; !slices.Equal(got, want) {
+			return fmt.Errorf("the export files of tenant %d have the scratch rows %v, want %v", t.Number, got, want)
+		}
+		for _, e := range t.Committed.Events {
+			migrated[row(t.Number, timestamp(e.bucket()))]++
+		}
+	}
+	if !maps.Equal(c.Migrated, migrated) {
+		return fmt.Errorf("the export files have the migrated groups %v, want %v", c.Migrated, migrated)
+	}
+	return nil
+}
+
+func (c *consumer) rowsOf(stream string) (total int) {
+	for series, rows := range c.Rows {
+		if strings.HasPrefix(series, stream+"-") {
+			total += rows
+		}
+	}
+	return total
+}
+
+// scratchOf joins a tenant's scratch streams. Their names need not sort in order, since the clock can go back.
+func (c *consumer) scratchOf(t *tenant) []int64 {
+	var all [][]int64
+	for series, ids := range c.Scratch {
+		if strings.HasPrefix(series, t.own("scratch@-")) {
+			all = append(all, ids)
+		}
+	}
+	slices.SortFunc(all, slices.Compare)
+	return slices.Concat(all...)
+}

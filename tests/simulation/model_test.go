@@ -1,0 +1,208 @@
+package simulation
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// In the names of relations, @ stands for the tenant's number.
+const schema = `
+CREATE TABLE version@ (n bigint); INSERT INTO version@ VALUES (0);
+CREATE SEQUENCE ticket@;
+CREATE TABLE account@ (k int PRIMARY KEY, owner int, balance bigint, memo text);
+CREATE INDEX ON account@ (owner);
+CREATE TABLE billed@ (k int, total bigint);
+CREATE MATERIALIZED VIEW wealth@ AS SELECT owner, count(*) AS n, sum(balance), max(balance) FROM account@ GROUP BY owner;
+
+CREATE STREAM event@ EXPORT TO TARGET out (id bigint, k int, x int CHECK (x >= 0), at timestamptz, note text);
+CREATE MATERIALIZED VIEW totals@ AS
+  SELECT k, count(*) AS n, sum(x) AS total, min(x), count(DISTINCT x) AS kinds, lastval(id) FROM event@ GROUP BY k;
+CREATE MATERIALIZED VIEW overall@ AS SELECT count(*) AS keys, coalesce(sum(n), 0) AS n FROM totals@;
+CREATE MATERIALIZED VIEW notes@ AS SELECT note, sum(id) FROM event@ WHERE length(note) > 100 GROUP BY note;
+CREATE MATERIALIZED VIEW spending@ AS SELECT owner, sum(x) FROM event@ JOIN account@ USING (k) GROUP BY owner;
+CREATE MATERIALIZED VIEW buckets@ MIGRATE TO TARGET out USING TTL 60 SECONDS ON COLUMN bucket AS
+  SELECT date_bin('10 seconds', at, '2000-01-01') AS bucket, count(*) AS n FROM event@ GROUP BY 1`
+
+const (
+	ttlSeconds    = 60
+	bucketSeconds = 10
+)
+
+// An event is a row of the stream.
+type event struct {
+	ID, K, X, At int64
+	// Padding is the length of the note, and Owner that of the account K when the row came, or 0.
+	Padding int
+	Owner   int64
+}
+
+// note needs quoting, and is long if a commit is to be large.
+func (e event) note() string { return fmt.Sprintf(`a,"%d"`, e.ID) + strings.Repeat("n", e.Padding) }
+
+func (e event) bucket() int64 { return e.At - e.At%bucketSeconds }
+
+type account struct {
+	Owner, Balance int64
+	MemoLength     int
+}
+
+// A model is a tenant's relations, kept the plain way: it has every row, and works out each view when asked.
+type model struct {
+	// Version is 0 before the schema exists. Every transaction raises it.
+	Version  int64
+	Events   []event
+	Accounts map[int64]account
+	Billed   []string
+	// ResetAt has, for a key of totals, how many events there were when its group was last deleted.
+	ResetAt map[int64]int
+	// NotesFrom and RecentFrom are how many there were when those views last started empty.
+	NotesFrom, RecentFrom int
+	HasRecent, HasExtra   bool
+	// Scratch is the rows of all the streams that have had the name scratch.
+	Scratch    []int64
+	HasScratch bool
+}
+
+func (m model) clone() model {
+	m.Events, m.Billed, m.Scratch = slices.Clip(m.Events), slices.Clip(m.Billed), slices.Clip(m.Scratch)
+	m.Accounts, m.ResetAt = cloneMap(m.Accounts), cloneMap(m.ResetAt)
+	return m
+}
+
+func cloneMap[K comparable, V any](from map[K]V) map[K]V {
+	to := map[K]V{}
+	maps.Copy(to, from)
+	return to
+}
+
+// A moment is the clock's time in seconds, and the furthest that it has been.
+type moment struct{ now, latest int64 }
+
+// An expectation is a query and its rows, in any order.
+type expectation struct {
+	query string
+	rows  []string
+}
+
+func (m *model) expectations(at moment) []expectation {
+	if m.Version == 0 {
+		return []expectation{{"SELECT name FROM weir_streams WHERE name LIKE '%@'", nil}}
+	}
+	all := []expectation{{"TABLE version@", []string{row(m.Version)}}, {"TABLE billed@", slices.Clone(m.Billed)}}
+	return slices.Concat(all, m.expectTables(), m.expectViews(), m.expectDefinitions(), m.expectOverTime(at))
+}
+
+func (m *model) expectTables() []expectation {
+	var accounts, ofOwner []string
+	balances := map[int64][]int64{}
+	for k, a := range m.Accounts {
+		accounts = append(accounts, row(k, a.Owner, a.Balance, a.MemoLength))
+		if balances[a.Owner] = append(balances[a.Owner], a.Balance); a.Owner == 1 {
+			ofOwner = append(ofOwner, row(k))
+		}
+	}
+	return []expectation{
+		{"SELECT k, owner, balance, length(memo) FROM account@", accounts},
+		{"SELECT k FROM account@ WHERE owner = 1", ofOwner},
+		{"TABLE wealth@", rowsOf(balances, func(owner int64, b []int64) string { return row(owner, len(b), sum(b), slices.Max(b)) })},
+	}
+}
+
+func (m *model) expectViews() []expectation {
+	totals, counted := m.totals(), 0
+	for _, events := range totals {
+		counted += len(events)
+	}
+	var notes []int64
+	var noteBytes int
+	for _, e := range m.Events[m.NotesFrom:] {
+		if e.Padding > 0 {
+			notes, noteBytes = append(notes, e.ID), noteBytes+len(e.note())
+		}
+	}
+	spending := groupBy(m.Events, func(e event) int64 { return e.Owner })
+	delete(spending, 0)
+	return []expectation{
+		{"TABLE totals@", rowsOf(totals, func(k int64, events []event) string {
+			sorted := slices.Sorted(slices.Values(xs(events)))
+			return row(k, len(events), sum(sorted), sorted[0], len(slices.Compact(sorted)), events[len(events)-1].ID)
+		})},
+		{"TABLE overall@", []string{row(len(totals), counted)}},
+		{"SELECT count(*), coalesce(sum(sum), 0), coalesce(sum(length(note)), 0) FROM notes@", []string{row(len(notes), sum(notes), noteBytes)}},
+		{"TABLE spending@", rowsOf(spending, func(owner int64, events []event) string { return row(owner, sum(xs(events))) })},
+	}
+}
+
+func (m *model) totals() map[int64][]event {
+	totals := map[int64][]event{}
+	for i, e := range m.Events {
+		if i >= m.ResetAt[e.K] {
+			totals[e.K] = append(totals[e.K], e)
+		}
+	}
+	return totals
+}
+
+func (m *model) expectDefinitions() []expectation {
+	all := []expectation{{
+		`SELECT to_regclass('recent@') IS NOT NULL, to_regclass('scratch@') IS NOT NULL,
+		  EXISTS (SELECT FROM pg_attribute WHERE attrelid = 'event@'::regclass AND attname = 'extra')`,
+		[]string{row(m.HasRecent, m.HasScratch, m.HasExtra)},
+	}}
+	if m.HasRecent {
+		all = append(all, expectation{"TABLE recent@", []string{row(len(m.Events) - m.RecentFrom)}})
+	}
+	return all
+}
+
+func (m *model) expectOverTime(at moment) []expectation {
+	buckets := groupBy(m.Events, event.bucket)
+	maps.DeleteFunc(buckets, func(bucket int64, _ []event) bool { return bucket+ttlSeconds <= at.latest })
+	query := "SELECT extract(epoch FROM bucket)::bigint, n FROM buckets@"
+	if at.now < at.latest {
+		// A group that had expired before the clock went back may have been removed, or not.
+		query += fmt.Sprintf(" WHERE bucket > to_timestamp(%d)", at.latest-ttlSeconds)
+	}
+	return []expectation{{query, rowsOf(buckets, func(bucket int64, events []event) string { return row(bucket, len(events)) })}}
+}
+
+func row(values ...any) string {
+	texts := make([]string, len(values))
+	for i, v := range values {
+		if texts[i] = fmt.Sprint(v); v == true || v == false {
+			texts[i] = texts[i][:1]
+		}
+	}
+	return strings.Join(texts, "|")
+}
+
+func rowsOf[V any](groups map[int64]V, format func(int64, V) string) (rows []string) {
+	for key, group := range groups {
+		rows = append(rows, format(key, group))
+	}
+	return rows
+}
+
+func groupBy(events []event, key func(event) int64) map[int64][]event {
+	groups := map[int64][]event{}
+	for _, e := range events {
+		groups[key(e)] = append(groups[key(e)], e)
+	}
+	return groups
+}
+
+func xs(events []event) (values []int64) {
+	for _, e := range events {
+		values = append(values, e.X)
+	}
+	return values
+}
+
+func sum(values []int64) (total int64) {
+	for _, v := range values {
+		total += v
+	}
+	return total
+}
