@@ -90,3 +90,9 @@ const MaxScriptDepth = 32
 
 // MaxTopK bounds k in approx_top_k, whose state has ten counters for each value. Past it: 22023.
 const MaxTopK = 1000
+
+// MaxWindowSteps bounds the steps of a sliding window, each of which may hold a slice of every group. Past it: 54000.
+const MaxWindowSteps = 100_000
+
+// MaxWindowTurns bounds the comparisons with now() that cut a view's rows into phases, each folded apart. Past it: 54000.
+const MaxWindowTurns = 16

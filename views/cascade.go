@@ -140,7 +140,7 @@ func (c *Cascade) isNew(view *View) bool {
 // propagate moves c.State on by a change, and by all that follows from it. If
 // the change is the removal of expired groups, expiring is their view.
 func (c *Cascade) propagate(change *Change, tables func(exec.Scan) (exec.Rows, error), expiring *View) error {
-	change.Before = c.State
+	change.Before, change.Now = c.State, c.Now
 	change.After = c.State.with(c.State.Layers.plus(change.layers), tables)
 	for _, view := range c.Graph.followers {
 		seen := change
@@ -156,7 +156,7 @@ func (c *Cascade) propagate(change *Change, tables func(exec.Scan) (exec.Rows, e
 		var err error
 		switch {
 		case unbuilt:
-			err = delta.Build(seen.After)
+			err = delta.BuildAt(seen.After, c.Now)
 		case view.Relation.TTL != nil:
 			err = delta.followUnexpired(seen, c.Now, expiring == nil)
 		default:

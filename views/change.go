@@ -77,6 +77,8 @@ type Rows struct {
 type Change struct {
 	Before, After *State
 	Rows          []Rows
+	// Now is the time of the change. If it is 0, a view that needs it reads its clock.
+	Now int64
 	// layers are those that After has on top of Before's.
 	layers Layers
 }

@@ -46,7 +46,7 @@ func (v *View) NewDelta() *Delta {
 	if delta, ok := v.deltas.Get().(*Delta); ok {
 		return delta
 	}
-	return &Delta{View: v, Layer: Layer{Groups: v.Layout.NewTable()}}
+	return &Delta{View: v, Layer: Layer{Groups: v.Layout.NewDeltaTable()}}
 }
 
 // Split returns n deltas that goroutines can fill side by side, in any order.
@@ -75,7 +75,7 @@ func (d *Delta) IsEmpty() bool { return d.Groups.Len() == 0 }
 
 // Follow adds what a change of the view's sources does to it.
 func (d *Delta) Follow(change *Change) error {
-	f := d.startFolding()
+	f := d.startFolding(change.Now, change.Before)
 	defer d.stopFolding()
 	if err := f.input.follow(change, f.fold); err != nil {
 		return d.View.named(err)
@@ -89,8 +89,11 @@ func (d *Delta) Follow(change *Change) error {
 }
 
 // Build adds all the rows that the view's sources have in a state.
-func (d *Delta) Build(state *State) error {
-	f := d.startFolding()
+func (d *Delta) Build(state *State) error { return d.BuildAt(state, 0) }
+
+// BuildAt is Build with the time of a Change.
+func (d *Delta) BuildAt(state *State, now int64) error {
+	f := d.startFolding(now, nil)
 	defer d.stopFolding()
 	return d.View.named(f.input.read(state, nil, f.fold))
 }

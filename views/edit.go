@@ -61,7 +61,12 @@ func (e *Editor) Apply(change *exec.Change) error {
 	}
 	edited := e.delta.Groups
 	groups := edited.Match(e.read, from, nil, true)
+	edited.Stamp(groups, e.since)
 	if change.New == nil {
+		// The statement has not read the rows that have yet to count. With turns, those cannot be told from later phases of the others.
+		if sliding := e.delta.View.Query.Sliding; sliding != nil && len(sliding.Turns) == 0 {
+			edited.KeepWaiting(groups, e.read, from)
+		}
 		return nil
 	}
 	edited.MergeGroups(groups, e.read, from)
@@ -87,7 +92,9 @@ func (*Editor) FindConflicts(*types.Batch, int, int, []*catalog.Index, *exec.Con
 // origins gives, for each call, the earlier one whose history it keeps, or -1.
 func (d *Delta) Adopt(earlier *View, state *State, origins []int) error {
 	return earlier.scan(state, exec.Scan{}, nil).eachRun(func(found run) error {
-		d.Groups.Adopt(found.table, found.groups, origins)
+		if d.Groups.Adopt(found.table, found.groups, origins); d.View.Layout.IsTimed() {
+			d.Groups.Stamp(d.Groups.Match(found.table, found.groups, nil, false), d.View.Clock())
+		}
 		return nil
 	})
 }

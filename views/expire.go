@@ -33,17 +33,6 @@ func (v *View) eachExpired(state *State, wanted *aggregate.Table, now int64, vis
 	})
 }
 
-// Touch adds, with empty states, about limit groups that have expired in a
-// state. A commit of the delta then removes those that are expired still.
-func (d *Delta) Touch(state *State, now int64, limit int) error {
-	return untilEnough(d.View.eachExpired(state, nil, now, func(expired run) error {
-		if d.Groups.Match(expired.table, expired.groups, nil, true); d.Groups.Len() >= limit {
-			return errEnough
-		}
-		return nil
-	}))
-}
-
 // expireFirst removes the expired groups that the transaction is about to touch, so that no row brings one back.
 func (c *Cascade) expireFirst() error {
 	for _, view := range c.Graph.expiring {
@@ -161,14 +150,14 @@ func (c *Cascade) expire(view *View, now int64, leave func(run) error) error {
 // that has expired is gone, so a row that leaves it has nothing to be taken from.
 // One that enters it is late, if late rows count.
 func (d *Delta) followUnexpired(change *Change, now int64, lateRowsCount bool) error {
-	f := d.startFolding()
+	f := d.startFolding(now, change.Before)
 	defer d.stopFolding()
 	if err := f.input.follow(change, f.fold); err != nil {
 		return d.View.named(err)
 	}
 	if !lateRowsCount {
 		added := d.Groups
-		d.Groups = d.View.Layout.NewTable()
+		d.Groups = d.View.Layout.NewDeltaTable()
 		d.mergeUnexpired(added, now)
 	}
 	f.removed.Negate()

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/aggregate"
+	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/types"
 )
 
@@ -17,6 +18,8 @@ type folding struct {
 	input  flow
 	joins  []*joinFlow
 	folder *aggregate.Folder
+	// env is the view's, with the time of the change in hand.
+	env expr.Env
 	// removed has the rows that leave, until they are negated.
 	removed   *aggregate.Table
 	unmatched int64
@@ -30,10 +33,15 @@ func (v *View) newFolding() *folding {
 	if f, ok := v.foldings.Get().(*folding); ok {
 		return f
 	}
-	f := &folding{folder: v.Layout.NewFolder(&v.env), removed: v.Layout.NewTable(), maxBytes: sql.MaxDeltaBytes}
+	f := &folding{env: v.env, removed: v.Layout.NewDeltaTable(), maxBytes: sql.MaxDeltaBytes}
+	f.folder = v.Layout.NewFolder(&f.env)
 	builder := flowBuilder{env: &v.env, unmatched: &f.unmatched, keepsExpired: v.Relation.KeepsExpired, lenient: v.Relation.PartOf != 0}
 	f.input = builder.build(v.Query.Input)
 	f.joins, f.fold = builder.joins, f.add
+	if v.Query.Sliding != nil {
+		window, add := newWindow(v.Query.Sliding, &f.env), f.fold
+		f.fold = func(rows *types.Batch, removed bool) error { return window.apply(rows, removed, add) }
+	}
 	return f
 }
 
@@ -58,12 +66,15 @@ func (f *folding) check(bytes int) error {
 		WithHint("Commit the rows in smaller parts.")
 }
 
-// startFolding gives the delta a folding, until stopFolding.
-func (d *Delta) startFolding() *folding {
+// startFolding gives the delta a folding, until stopFolding, for a change of a state at some time.
+func (d *Delta) startFolding(now int64, state *State) *folding {
 	if d.folding == nil {
 		d.folding = d.View.newFolding()
 	}
-	d.folding.delta = d
+	if d.folding.delta = d; d.View.Layout.IsTimed() {
+		now = d.View.timeOf(now, state)
+		d.folding.env.StatementTime, d.folding.folder.Now = now, now
+	}
 	return d.folding
 }
 

@@ -25,7 +25,7 @@ func TestWaitingDeltaHoldsNoBuffers(t *testing.T) {
 }
 
 func TestDeltaIsBounded(t *testing.T) {
-	f := distinctNumbers().NewDelta().startFolding()
+	f := distinctNumbers().NewDelta().startFolding(0, nil)
 	f.maxBytes = 1 << 20
 	rows := types.NewBatch(types.Int8.Type())
 	for n := range int64(f.maxBytes) {

@@ -50,7 +50,7 @@ func (v *View) shown(found run) (groups []int32) {
 	}
 	for _, row := range rows {
 		times := 1
-		if v.Query.Repeats {
+		if v.Query.Repeats || v.waits(found.table, found.groups[row]) {
 			times = int(found.table.Rows(found.groups[row]))
 		}
 		groups = append(groups, slices.Repeat(found.groups[row:row+1], times)...)

@@ -52,7 +52,7 @@ func (v *View) scan(state *State, request exec.Scan, wanted *aggregate.Table) *s
 	if !ok {
 		s = &scan{
 			view: v, vectors: types.NewBatch(v.Layout.ReadTypes()...).Columns, ids: types.NewVector(types.Bytea.Type()),
-			merged: v.Layout.NewTable(), stored: v.newStoredRows(),
+			merged: v.Layout.NewScratchTable(), stored: v.newStoredRows(),
 		}
 	}
 	id := v.Relation.Storage
@@ -91,13 +91,26 @@ func (s *scan) nextRun() (run, error) {
 	}
 }
 
-// nextRows is nextRun with each group as often as the view shows it.
+// nextCounting is nextRun without the groups whose rows have all yet to enter a window.
+func (s *scan) nextCounting() (run, error) {
+	for {
+		next, err := s.nextRun()
+		if next.table == nil || s.view.Query.Sliding == nil {
+			return next, err
+		}
+		if next.groups = slices.DeleteFunc(next.groups, func(group int32) bool { return s.view.waits(next.table, group) }); len(next.groups) > 0 {
+			return next, nil
+		}
+	}
+}
+
+// nextRows is nextCounting with each group as often as the view shows it.
 func (s *scan) nextRows() (_ run, err error) {
 	if !s.view.Query.Repeats {
-		return s.nextRun()
+		return s.nextCounting()
 	}
 	if len(s.pending.groups) == 0 {
-		if s.pending, err = s.nextRun(); s.pending.table == nil {
+		if s.pending, err = s.nextCounting(); s.pending.table == nil {
 			return run{}, err
 		}
 	}
@@ -192,7 +205,7 @@ func (s *scan) mergeLayer(layer Layer) {
 		s.merged.Clear(s.targets)
 	}
 	s.merged.MergeGroups(s.targets, layer.Groups, s.from)
-	if s.view.follows() && s.view.keyed() {
+	if (s.view.follows() || s.view.Query.Sliding != nil) && s.view.keyed() {
 		// As in the store, an emptied group forgets the spelling of its key.
 		s.merged.Clear(slices.DeleteFunc(s.targets, func(group int32) bool { return !s.merged.IsEmpty(group) }))
 	}

@@ -25,6 +25,7 @@ type Store struct {
 	dirty      groupSet
 	version    *Version
 	count      atomic.Int64
+	agenda     *Agenda
 
 	// ahead has, during recovery, the stamps of the groups that an unfinished checkpoint wrote.
 	ahead    map[int32]uint64
@@ -42,7 +43,7 @@ type Version struct {
 
 // NewStore returns the store of a view that has just been created.
 func NewStore(view *View, disk storage.Reader) *Store {
-	s := &Store{view: view, disk: disk, cache: view.newGroups(), complete: true}
+	s := &Store{view: view, disk: disk, cache: view.newGroups(), complete: true, agenda: newAgenda(view)}
 	s.count.Store(int64(s.cache.Len()))
 	return s
 }
@@ -69,7 +70,7 @@ func (s *Store) Thaw() {
 
 // Apply merges a durable delta. It fails only if the disk cannot be read.
 func (s *Store) Apply(delta *Delta) error {
-	if s.cache.Len() > 0 || !s.complete || s.mayBeEmpty || delta.Replaces || delta.frozen || s.view.follows() {
+	if s.cache.Len() > 0 || !s.complete || s.mayBeEmpty || delta.Replaces || delta.frozen || s.view.follows() || s.agenda != nil {
 		return s.apply(delta.Layer, 0)
 	}
 	// The first load of a view is often its largest, and has nothing to merge with.
@@ -81,7 +82,7 @@ func (s *Store) Apply(delta *Delta) error {
 // apply merges a layer. In recovery it skips the groups that already hold its commit.
 func (s *Store) apply(layer Layer, commit uint64) error {
 	s.version = nil
-	s.mayBeEmpty = s.mayBeEmpty || s.view.keyed() && (layer.Replaces || s.view.follows())
+	s.mayBeEmpty = s.mayBeEmpty || s.view.keyed() && (layer.Replaces || s.view.follows() || s.view.Layout.IsTimed())
 	return layer.Groups.EachBatch(func(from []int32) error {
 		if err := s.fetch(layer.Groups, from); err != nil {
 			return err
@@ -106,6 +107,7 @@ func (s *Store) apply(layer Layer, commit uint64) error {
 			gained -= len(s.empty)
 		}
 		s.dirty.add(groups)
+		s.agenda.note(run{s.cache, groups})
 		s.count.Add(int64(gained))
 		return nil
 	})

@@ -18,6 +18,8 @@ type View struct {
 	Relation *catalog.Relation
 	Query    *plan.View
 	Layout   *aggregate.Layout
+	// Clock gives the time for a change that brings none. Only a timed view needs it.
+	Clock func() int64
 
 	// env has the view's own time zone, so that no writer's setting changes a bucket.
 	env      expr.Env
@@ -37,7 +39,7 @@ func Compile(relation *catalog.Relation, definitions *catalog.Catalog) (*View, e
 		return nil, err
 	}
 	return &View{
-		Relation: relation, Query: query, Layout: query.Use().NewLayout(query.Keys, query.Calls),
+		Relation: relation, Query: query, Layout: query.NewLayout(),
 		env: expr.Env{Format: types.Format{Zone: zone, ExtraFloatDigits: 1}},
 	}, nil
 }
@@ -58,7 +60,7 @@ func (v *View) follows() bool { return len(v.Query.Streams) == 0 }
 
 // InCascade reports whether the view follows its sources at commit, and not as they are written.
 func (v *View) InCascade() bool {
-	return v.follows() && (v.Relation.TTL != nil ||
+	return v.follows() && (v.Relation.TTL != nil || v.Layout.IsTimed() ||
 		slices.ContainsFunc(v.Query.Sources, func(source *catalog.Relation) bool { return source.Kind == catalog.MaterializedView }))
 }
 
@@ -67,7 +69,7 @@ func (v *View) keyed() bool { return v.Layout.KeyColumns() > 0 }
 
 // newGroups returns the groups of the view before any row.
 func (v *View) newGroups() *aggregate.Table {
-	groups := v.Layout.NewTable()
+	groups := v.Layout.NewWholeTable()
 	if !v.keyed() {
 		groups.AddGroups(1)
 	}

@@ -12,7 +12,7 @@ import (
 func (s *Statement) SetCatalog(changed *catalog.Catalog) {
 	t := s.txn
 	t.retired = append(t.retired, missingFrom(changed.StorageIDs(), s.Catalog().StorageIDs())...)
-	t.definitions = newDefinitions(changed)
+	t.definitions = t.db.newDefinitions(changed)
 	s.definitions, s.state = t.definitions, nil
 }
 

@@ -19,12 +19,15 @@ type definitions struct {
 	derivedStreams, spareWindows sync.Map
 	routesBelow                  sync.Map // a table's catalog.ID to a *[]export.Route
 	orderedStreams               func() []*catalog.Relation
+	// timeSources maps a view's catalog.ID to what timeSourcesOf returns.
+	timeSources sync.Map
+	clock       func() int64
 	// compile is the method view, bound once.
 	compile func(catalog.ID) (*views.View, error)
 }
 
-func newDefinitions(c *catalog.Catalog) *definitions {
-	d := &definitions{catalog: c}
+func (db *Database) newDefinitions(c *catalog.Catalog) *definitions {
+	d := &definitions{catalog: c, clock: db.now}
 	d.compile = d.view
 	d.graph = sync.OnceValues(func() (*views.Graph, error) { return views.NewGraph(c, d.compile) })
 	d.orderedStreams = sync.OnceValue(func() []*catalog.Relation { return orderStreams(c) })
@@ -47,7 +50,11 @@ func cached[T any](cache *sync.Map, id catalog.ID, create func() (*T, error)) (*
 func (d *definitions) view(id catalog.ID) (*views.View, error) {
 	return cached(&d.views, id, func() (*views.View, error) {
 		if relation := d.catalog.Relation(id); relation.Derivation == nil {
-			return views.Compile(relation, d.catalog)
+			view, err := views.Compile(relation, d.catalog)
+			if err == nil {
+				view.Clock = d.clock
+			}
+			return view, err
 		}
 		derived, err := d.derived(id)
 		if err != nil {

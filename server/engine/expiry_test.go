@@ -79,7 +79,7 @@ func (e *expiring) expect(query, want string) {
 	e.equal(query, e.do(query), want)
 }
 
-func (e *expiring) sweep() { e.db.sweeper.sweep(e.Context()) }
+func (e *expiring) sweep() { e.db.Sweep(e.Context()) }
 
 // migrated returns all that has ever reached the target, sorted.
 func (e *expiring) migrated() (rows []string) {

@@ -33,6 +33,7 @@ func run(t *testing.T, txn *Txn, text string) (rows []string) {
 	statements, err := parser.Parse(text)
 	check(t, err)
 	env, path := &expr.Env{Format: types.DefaultFormat(), StatementTime: txn.db.now()}, []string{"public"}
+	env.Format.Now = env.StatementTime
 	for _, statement := range statements {
 		planning := plan.Context{Scope: txn.Catalog().Scope(path), Format: &env.Format}
 		if ddl.Handles(statement) {
@@ -45,7 +46,7 @@ func run(t *testing.T, txn *Txn, text string) (rows []string) {
 		}
 		p, err := plan.Build(statement, &planning)
 		check(t, err)
-		s, err := txn.Start(t.Context(), Access{Streams: p.Streams, Edits: p.Edits, Writes: p.Writes, Reads: p.Reads})
+		s, err := txn.Start(t.Context(), Access{Streams: p.Streams, Edits: p.Edits, Views: p.Views, Writes: p.Writes, Reads: p.Reads})
 		check(t, err)
 		rows = collect(t, exec.New(p, env), s)
 		s.Close()

@@ -141,7 +141,7 @@ func (t *Txn) redefinition() (*redefinition, error) {
 	if change.records = catalog.Diff(before, after); len(change.records) == 0 && len(t.retired) == 0 {
 		return nil, nil
 	}
-	change.definitions = newDefinitions(after)
+	change.definitions = t.db.newDefinitions(after)
 	change.dropped = missingFrom(after.StorageIDs(), t.retired)
 	return change, nil
 }

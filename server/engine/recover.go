@@ -28,7 +28,7 @@ func (db *Database) recoverState() error {
 	if err != nil {
 		return err
 	}
-	s.definitions.Store(newDefinitions(stored))
+	s.definitions.Store(db.newDefinitions(stored))
 	for relation := range db.Catalog().Relations() {
 		if !relation.HasGroups() {
 			continue

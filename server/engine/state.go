@@ -24,6 +24,8 @@ type state struct {
 	current *snapshot
 	pins    int
 	counts  map[counter]int64
+	// alarm wakes the sweeper when a group is due before it meant to look.
+	alarm alarm
 }
 
 // A counter is a number of one relation's rows since the start.
@@ -142,6 +144,9 @@ func (s *state) merge(delta *views.Delta) error {
 	before := groups.Size()
 	err := groups.Apply(delta)
 	s.cacheBytes.Add(groups.Size() - before)
+	if agenda := groups.Agenda(); agenda != nil {
+		s.alarm.ringBy(agenda.Next())
+	}
 	return err
 }
 

@@ -21,6 +21,8 @@ type Access struct {
 	Streams []catalog.ID
 	// Edits are the views that it updates or deletes from.
 	Edits []catalog.ID
+	// Views are the materialized views that it reads.
+	Views []catalog.ID
 	// Writes is set if it changes tables or definitions, and Reads if it scans a relation.
 	Writes, Reads bool
 	// Locks is set if it must read the latest rows, as FOR UPDATE does.
@@ -58,6 +60,7 @@ type Statement struct {
 // Start takes a statement's locks and its snapshot. Definitions may change
 // while it waits: if its Catalog is not the one planned against, close it and plan again.
 func (t *Txn) Start(ctx context.Context, access Access) (*Statement, error) {
+	t.catchUp(ctx, access.Views)
 	if err := t.lock(ctx, access); err != nil {
 		return nil, err
 	}

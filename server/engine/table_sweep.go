@@ -2,9 +2,9 @@ package engine
 
 import (
 	"context"
+	"time"
 
 	"github.com/weirdb/weir/server/engine/table"
-	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/exec"
 	"github.com/weirdb/weir/sql/types"
@@ -13,25 +13,20 @@ import (
 
 // sweepTable removes a table's expired rows. It looks for them with no lock, and
 // takes the writer lock for one batch at a time.
-func (s *sweeper) sweepTable(ctx context.Context, id catalog.ID) error {
+func (s *sweeper) sweepTable(ctx context.Context, id catalog.ID, patience time.Duration) error {
 	pinned := s.db.state.pin()
 	defer s.db.state.unpin(pinned)
 	relation := pinned.definitions.catalog.Relation(id)
 	if relation == nil {
 		return nil
 	}
-	err := s.db.eachDue(ctx, pinned.disk.Snapshot, relation, s.db.now(), func(ids []string) error {
-		return s.sweepRows(ctx, relation, ids)
+	return s.db.eachDue(ctx, pinned.disk.Snapshot, relation, s.db.now(), func(ids []string) error {
+		return s.sweepRows(ctx, relation, ids, patience)
 	})
-	// A long transaction holds the lock, so the rows are left to the next sweep.
-	if err != nil && sql.AsError(err).Code == sql.LockNotAvailable {
-		return nil
-	}
-	return err
 }
 
-func (s *sweeper) sweepRows(ctx context.Context, seen *catalog.Relation, ids []string) error {
-	txn := s.db.Begin(TxnOptions{LockTimeout: sweepEvery})
+func (s *sweeper) sweepRows(ctx context.Context, seen *catalog.Relation, ids []string, patience time.Duration) error {
+	txn := s.db.Begin(TxnOptions{LockTimeout: patience})
 	statement, err := txn.Start(ctx, Access{Writes: true})
 	if err == nil {
 		if relation := statement.Catalog().Relation(seen.ID); relation != nil && relation.Storage == seen.Storage {

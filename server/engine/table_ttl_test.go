@@ -50,7 +50,7 @@ func (a *agingTable) expect(query, want string) {
 	}
 }
 
-func (a *agingTable) sweep() { a.db.sweeper.sweep(a.Context()) }
+func (a *agingTable) sweep() { a.db.Sweep(a.Context()) }
 
 // expectMigrated closes the database, and compares the key and weir_late of each exported row.
 func (a *agingTable) expectMigrated(want string) {

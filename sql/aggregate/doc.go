@@ -10,4 +10,7 @@
 // state can be negated (retract.go): sums are exact (exact_float.go), and other
 // values are counted, in order (bag.go) or by hash (tally.go). combine.go merges
 // the states of one layout into another.
+//
+// The groups of a timed layout (timed.go) have a clock, and may keep their rows in
+// slices of time (slices.go), which enter and leave as later stamps are merged in.
 package aggregate

@@ -84,14 +84,23 @@ func (a intSum) setDecimal(e entry, value types.Decimal) error {
 // Adopt adds groups of src, whose layout has the same keys. Each call of t takes
 // the state of the call of src that origins names, or with -1 stays empty.
 func (t *Table) Adopt(src *Table, from []int32, origins []int) {
-	var c, old cells
-	t.writing(&c, t.Match(src, from, nil, true))
-	src.reading(&old, from)
-	for i, e := range c.entries {
-		*e.word(t.layout.rows.word) = *old.entries[i].word(src.layout.rows.word)
+	groups := t.Match(src, from, nil, true)
+	if t.layout.slicing() != nil {
+		t.adoptSlices(groups, src, from, origins)
+		return
 	}
-	keys := t.layout.KeyColumns()
-	for column, out := range t.layout.columns {
+	var c, old cells
+	t.writing(&c, groups)
+	src.reading(&old, from)
+	t.layout.adoptStates(&c, src.layout, &old, origins)
+}
+
+func (l *Layout) adoptStates(c *cells, earlier *Layout, old *cells, origins []int) {
+	for i, e := range c.entries {
+		*e.word(l.rows.word) = *old.entries[i].word(earlier.rows.word)
+	}
+	keys := l.KeyColumns()
+	for column, out := range l.columns {
 		origin := column
 		if column >= keys {
 			if origin = keys + origins[column-keys]; origin < keys {
@@ -99,7 +108,7 @@ func (t *Table) Adopt(src *Table, from []int32, origins []int) {
 			}
 		}
 		for k, s := range out.states {
-			s.copyFrom(&c, &old, src.layout.columns[origin].states[k].at)
+			s.copyFrom(c, old, earlier.columns[origin].states[k].at)
 		}
 	}
 }

@@ -9,6 +9,9 @@ import (
 
 // A Folder adds batches to the tables of one layout. It serves one goroutine.
 type Folder struct {
+	// Now is what the groups of a timed layout are stamped with.
+	Now int64
+
 	keys      []expr.Evaluator
 	keyValues []*types.Vector
 	feeders   []feeder
@@ -16,6 +19,9 @@ type Folder struct {
 	all       cells
 	// unknown has the keys that a shared table lacked.
 	unknown *types.Batch
+	// groupNumbers and slices serve a sliced layout.
+	groupNumbers *types.Vector
+	slices       []int32
 }
 
 // NewFolder returns a folder that evaluates keys and arguments in env.
@@ -43,7 +49,11 @@ func (f *Folder) Fold(t *Table, batch *types.Batch) error {
 
 // FoldInto adds row i to groups[i].
 func (f *Folder) FoldInto(t *Table, groups []int32, batch *types.Batch) error {
-	t.writing(&f.all, groups)
+	if s := t.layout.slicing(); s != nil {
+		f.loosen(t, s, groups, batch)
+	} else if t.writing(&f.all, groups); t.layout.timing != nil {
+		t.stamp(&f.all, f.Now)
+	}
 	for i := range f.feeders {
 		if err := f.feeders[i].feed(t, &f.all, batch); err != nil {
 			return err

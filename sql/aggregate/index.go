@@ -42,6 +42,7 @@ type probe struct {
 	// open has the rows whose group is not known yet.
 	open        []int32
 	differences []uint64
+	slicer      *slicer
 }
 
 var probes = sync.Pool{New: func() any { return new(probe) }}
@@ -50,6 +51,9 @@ func getProbe() *probe { return probes.Get().(*probe) }
 
 func (p *probe) release() {
 	p.target.objects, p.source.objects = nil, nil
+	if p.slicer != nil && p.slicer.slicing != nil {
+		p.slicer.release()
+	}
 	probes.Put(p)
 }
 

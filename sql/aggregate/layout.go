@@ -65,7 +65,10 @@ type Layout struct {
 	words    int
 	decoders []objectDecoder // one for each object slot
 	rows     place
-	columns  []outputColumn
+	// present is the word that is zero in an empty group: that of rows, unless there are slices.
+	present int
+	timing  *timing
+	columns []outputColumn
 	// ordered is set if a result shows the order in which rows arrive.
 	ordered bool
 }
@@ -90,6 +93,8 @@ const (
 	Query Use = iota
 	// Mergeable tables always merge, and can be encoded.
 	Mergeable
+	// Sliced tables are Mergeable in any order, because a state that goes by arrival records it.
+	Sliced
 	// Retractable tables can also be negated.
 	Retractable
 )
@@ -99,9 +104,15 @@ func NewLayout(keys []expr.Expr, calls []*Call) *Layout { return Query.NewLayout
 
 // NewLayout plans groups for this use.
 func (use Use) NewLayout(keys []expr.Expr, calls []*Call) *Layout {
+	return use.newLayout(keys, calls, 0)
+}
+
+// newLayout puts no state before the word first.
+func (use Use) newLayout(keys []expr.Expr, calls []*Call, first int) *Layout {
 	l := &Layout{keys: keys, shape: newKeyShape(expr.TypesOf(keys))}
-	l.words = l.shape.width
+	l.words = max(l.shape.width, first)
 	l.rows = (&request{layout: l, asked: new([]state)}).count()
+	l.present = l.rows.word
 	for _, key := range keys {
 		column := outputColumn{typ: key.Type()}
 		if key.Type().HasSpellings() {
@@ -144,6 +155,9 @@ func (l *Layout) Describe() []string {
 		for _, s := range in.states {
 			description = append(description, fmt.Sprintf("%s: word %d, object %d", s.kind, s.at.word, s.at.object))
 		}
+	}
+	if l.timing != nil {
+		description = append(description, fmt.Sprintf("clock: word %d, sliced: %t", l.timing.clock, l.slicing() != nil))
 	}
 	return description
 }

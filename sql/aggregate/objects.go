@@ -101,6 +101,9 @@ type cells struct {
 	groups  []int32
 	entries []entry
 	objects *objectPages
+	// arrivals numbers the rows, if states record that. shift is added to the numbers in states that are merged from.
+	arrivals []uint64
+	shift    uint64
 }
 
 // peek returns the object of row i for reading, or nil.
@@ -137,5 +140,9 @@ func (c *cells) subset(all *cells, rows []int32) {
 	for _, row := range rows {
 		c.groups = append(c.groups, all.groups[row])
 		c.entries = append(c.entries, all.entries[row])
+	}
+	c.arrivals = c.arrivals[:0]
+	for i := 0; i < len(rows) && len(all.arrivals) > 0; i++ {
+		c.arrivals = append(c.arrivals, all.arrivals[rows[i]])
 	}
 }

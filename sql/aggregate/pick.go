@@ -86,7 +86,7 @@ func buildPick(r *request, last bool) finisher {
 		return readBagEnd(at, true)
 	}
 	r.inOrder()
-	a := picker{ranking: order, typ: r.argType(), inWord: fitsWord(r.argType()) && !order.keyed}
+	a := picker{ranking: order, typ: r.argType(), inWord: fitsWord(r.argType()) && !order.keyed, numbered: r.use == Sliced}
 	a.place = r.state(kind, a.words(), func(at place) accumulator {
 		if a.place = at; a.inWord {
 			return a
@@ -107,12 +107,14 @@ const (
 )
 
 // A picker keeps the first argument of the greatest row. Its words are the form
-// of that value, the row's ranks, and one or two for the value.
+// of that value, the row's ranks, one or two for the value, and if numbered the row's arrival.
 type picker struct {
 	place
 	ranking
 	typ    types.Type
 	inWord bool
+	// numbered lets states be merged in any order.
+	numbered bool
 }
 
 // An objectPicker is a picker whose value or rank may not fit in its words.
@@ -122,6 +124,13 @@ type objectPicker struct{ picker }
 type pickedRow struct {
 	data  []byte
 	split int
+}
+
+func (p *pickedRow) rank() []byte {
+	if p == nil {
+		return nil
+	}
+	return p.data[:p.split]
 }
 
 func (p *pickedRow) clone() object { return p }
@@ -140,7 +149,15 @@ func (objectPicker) decode(data []byte) (object, error) {
 	return &pickedRow{slices.Concat(rank, value), len(rank)}, nil
 }
 
-func (a picker) words() int { return 3 + a.ranks - int(types.BoolInt(a.inWord)) }
+func (a picker) words() int {
+	return 3 + a.ranks + int(types.BoolInt(a.numbered)-types.BoolInt(a.inWord))
+}
+
+func (a *picker) noteArrival(c *cells, i int) {
+	if a.numbered {
+		*c.entries[i].word(a.word + a.words() - 1) = c.arrivals[i]
+	}
+}
 
 func (a picker) valueWord() int { return a.word + 1 + a.ranks }
 
@@ -163,8 +180,10 @@ func (a *picker) takeRanks(e entry, by []*types.Vector, i int) bool {
 func (a picker) add(c *cells, args []*types.Vector) error {
 	values, by := args[0], args[1:]
 	for i, e := range c.entries {
-		switch {
-		case !a.takeRanks(e, by, i):
+		if !a.takeRanks(e, by, i) {
+			continue
+		}
+		switch a.noteArrival(c, i); {
 		case values.IsNull(i):
 			*e.word(a.word) = pickedNull
 		case i < len(values.Ints):
@@ -186,6 +205,7 @@ func (a objectPicker) add(c *cells, args []*types.Vector) error {
 		} else if !a.takeRanks(e, args[1:], i) {
 			continue
 		}
+		a.noteArrival(c, i)
 		split := len(row)
 		if row = args[0].Encode(row, i); a.keyed || len(row) > 2*wordBytes {
 			*e.word(a.word) = pickedObject
@@ -204,7 +224,7 @@ func (a objectPicker) add(c *cells, args []*types.Vector) error {
 }
 
 func (r ranking) keyWins(rank []byte, kept *pickedRow) bool {
-	return kept == nil || r.wins(bytes.Compare(rank, kept.data[:kept.split]))
+	return kept == nil || r.wins(bytes.Compare(rank, kept.rank()))
 }
 
 func (a picker) merge(c, from *cells) {
@@ -214,17 +234,23 @@ func (a picker) merge(c, from *cells) {
 		if later[0] == pickedNothing {
 			continue
 		}
-		if a.keyed {
-			if row := peek[pickedRow](from, i, a.place); row == nil || !a.keyWins(row.data[:row.split], peek[pickedRow](c, i, a.place)) {
+		last := len(kept) - 1
+		if kept[0] != pickedNothing {
+			order := slices.Compare(later[1:1+a.ranks], kept[1:1+a.ranks])
+			if a.keyed {
+				order = bytes.Compare(peek[pickedRow](from, i, a.place).rank(), peek[pickedRow](c, i, a.place).rank())
+			}
+			// On a tie, a row that in truth came earlier has the opposite luck.
+			if cameFirst := a.numbered && order == 0 && later[last]+from.shift < kept[last]; a.wins(order) == cameFirst {
 				continue
 			}
-		} else if kept[0] != pickedNothing && !a.wins(slices.Compare(later[1:1+a.ranks], kept[1:1+a.ranks])) {
-			continue
 		}
 		if !a.inWord && (kept[0] == pickedObject || later[0] == pickedObject) {
 			c.put(i, a.place, from.objects.slot(from.groups[i], a.object).value)
 		}
-		copy(kept, later)
+		if copy(kept, later); a.numbered {
+			kept[last] += from.shift
+		}
 	}
 }
 

@@ -13,11 +13,17 @@ func (t *Table) Negate() {
 	defer p.release()
 	p.groups = Span(p.groups, 0, t.Len())
 	t.writing(&p.target, p.groups)
-	for _, in := range t.layout.inputs {
+	if t.layout.negateStates(&p.target); t.layout.slicing() != nil {
+		t.negateSlices(p, &p.target)
+	}
+}
+
+func (l *Layout) negateStates(c *cells) {
+	for _, in := range l.inputs {
 		for _, s := range in.states {
 			// The other states are the spelling of a key, which stays, and those that cancel themselves.
 			if n, ok := s.accumulator.(negator); ok {
-				n.negate(&p.target)
+				n.negate(c)
 			}
 		}
 	}

@@ -13,6 +13,10 @@ type Table struct {
 	objects objectPages
 	// staged is what DISTINCT and ORDER BY inputs hold back, by input.
 	staged map[*input]*staging
+	// role, loose and clock serve timed layouts.
+	role  role
+	loose *looseSlices
+	clock uint64
 }
 
 // NewTable returns a table with no groups.
@@ -29,6 +33,9 @@ func (t *Table) Size() int {
 	for _, s := range t.staged {
 		size += s.size()
 	}
+	if t.loose != nil {
+		size += t.loose.Size()
+	}
 	return size
 }
 
@@ -37,17 +44,20 @@ func (t *Table) Reset() {
 	t.Thaw()
 	t.objects.clear(t.Len())
 	t.Index.Reset()
-	t.staged = nil
+	t.loose.reset()
+	t.staged, t.clock = nil, 0
 }
 
 // Freeze returns a read-only copy, in constant time. From then on t copies each
 // page before it first changes it.
 func (t *Table) Freeze() *Table {
+	t.shelve()
 	t.objects.measure()
 	t.slots.shared, t.long.slots.shared = true, true
 	t.pages.sharing.freeze(len(t.pages.directory))
 	t.objects.sharing.freeze(len(t.objects.directory))
 	frozen := *t
+	frozen.loose = nil
 	return &frozen
 }
 
@@ -76,11 +86,14 @@ func (t *Table) Rows(group int32) int64 {
 	return countIn(*t.pages.entry(group).word(t.layout.rows.word))
 }
 
-// IsEmpty reports whether a group has no rows, as when they have all left.
-func (t *Table) IsEmpty(group int32) bool { return *t.pages.entry(group).word(t.layout.rows.word) == 0 }
+// IsEmpty reports whether a group has no rows, as when they have all left, and none that have yet to count.
+func (t *Table) IsEmpty(group int32) bool { return *t.pages.entry(group).word(t.layout.present) == 0 }
 
 // reading points c at the given groups.
 func (t *Table) reading(c *cells, groups []int32) {
+	if t.loose != nil {
+		t.shelve()
+	}
 	c.groups, c.entries, c.objects = groups, t.pages.entries(c.entries, groups), &t.objects
 }
 
@@ -137,9 +150,20 @@ func (t *Table) MergeGroups(groups []int32, src *Table, from []int32) {
 	defer p.release()
 	t.writing(&p.target, groups)
 	src.reading(&p.source, from)
-	for _, in := range t.layout.inputs {
+	if t.layout.timing != nil {
+		t.mergeClocks(&p.target, &p.source)
+	}
+	if t.layout.slicing() != nil {
+		t.mergeSlices(p, &p.target, &p.source)
+	} else {
+		t.layout.mergeStates(&p.target, &p.source)
+	}
+}
+
+func (l *Layout) mergeStates(c, from *cells) {
+	for _, in := range l.inputs {
 		for _, s := range in.states {
-			s.merge(&p.target, &p.source)
+			s.merge(c, from)
 		}
 	}
 }

@@ -75,3 +75,12 @@ func (u *sharedUse) String() string           { return "_" }
 func (u *sharedUse) Evaluator(*Env) Evaluator {
 	panic("expr: a shared value is used outside its body")
 }
+
+// Unshared returns e with its shared value written out at each use, or nil if e shares none.
+// A value that itself shares one stays, since each such level doubles the tree.
+func Unshared(e Expr) Expr {
+	if s, ok := e.(*shared); ok && !Contains(s.value, is[*shared]) {
+		return s.substitute(s.body, s.value)
+	}
+	return nil
+}

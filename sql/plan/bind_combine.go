@@ -12,10 +12,13 @@ import (
 
 // Use returns what the view's layout must be able to do.
 func (v *View) Use() aggregate.Use {
-	if len(v.Streams) > 0 {
-		return aggregate.Mergeable
+	switch {
+	case len(v.Streams) == 0:
+		return aggregate.Retractable
+	case v.Sliding != nil:
+		return aggregate.Sliced
 	}
-	return aggregate.Retractable
+	return aggregate.Mergeable
 }
 
 // A storedAggregate is a call of a materialized view, and the column that has its states.

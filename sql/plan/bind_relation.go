@@ -140,6 +140,7 @@ func (b *binder) scanView(relation *catalog.Relation, alias string, rowID *Var) 
 		}
 	}
 	scan := b.newScan(relation, alias, vars)
+	b.plan.Views = append(b.plan.Views, relation.ID)
 	if scan.groupKeys = len(view.Keys); rowID != nil {
 		scan.Columns, scan.RowIDs = append(vars[:len(vars):len(vars)], *rowID), true
 	}

@@ -35,6 +35,8 @@ type Plan struct {
 	Streams []catalog.ID
 	// Edits are the views of streams that it updates or deletes from.
 	Edits []catalog.ID
+	// Views are the materialized views that it reads.
+	Views []catalog.ID
 	// Writes says that it needs the writer lock, and Reads that it reads relations.
 	Writes, Reads bool
 	// Locks says that it has a clause such as FOR UPDATE.

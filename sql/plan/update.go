@@ -144,6 +144,9 @@ func (b *binder) checkSettable(relation *catalog.Relation, position int) error {
 	if err != nil {
 		return err
 	}
+	if view.Sliding != nil {
+		return errSlidingUpdate(relation)
+	}
 	if column, ok := view.Outputs[position].(*expr.Column); ok && column.Index >= len(view.Keys) && view.Calls[column.Index-len(view.Keys)].CanSet() {
 		return nil
 	}

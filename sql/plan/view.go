@@ -36,6 +36,10 @@ type View struct {
 	Columns []types.Column
 	// Age is the timestamptz that a TTL counts from.
 	Age expr.Expr
+	// Sliding is set if rows count only for a time. Turns, which read the keys and the calls, are
+	// the times at which Having or Outputs change. A last call is then the group's clock.
+	Sliding *Sliding
+	Turns   []expr.Expr
 	// History tells whether another definition can take over this one's states.
 	History History
 
@@ -107,7 +111,7 @@ func bindView(written *ast.Select, relation *catalog.Relation, ctx *Context) (*V
 	for i, out := range q.outputs {
 		view.Columns = append(view.Columns, types.Column{Name: out.name, Type: rows.Reads[i].Type})
 	}
-	if err := view.split(rows); err != nil {
+	if err := b.split(view, rows, relation); err != nil {
 		return nil, err
 	}
 	if relation != nil {
@@ -119,12 +123,19 @@ func bindView(written *ast.Select, relation *catalog.Relation, ctx *Context) (*V
 }
 
 // split finds the query's grouping, and makes Outputs and Having read its columns.
-func (v *View) split(rows Branch) (err error) {
+func (b *binder) split(v *View, rows Branch, relation *catalog.Relation) (err error) {
 	readers := append(placesOf(v.Outputs), &v.Having)
 	groups := v.takeGrouping(peel(rows.Node, readers, &v.Having))
 	if groups == nil {
 		v.takeRows(rows)
-	} else if err := finishExprs(readers, groups); err != nil {
+	} else if err := finishExprs(readers, v.takeClock(groups)); err != nil {
+		return err
+	}
+	step := int64(0)
+	if relation != nil {
+		step = relation.Step
+	}
+	if err := b.slide(v, step); err != nil {
 		return err
 	}
 	if err := v.checkInput(v.Input); err != nil {
@@ -145,6 +156,7 @@ func (v *View) follow(relation *catalog.Relation) (err error) {
 	if err != nil {
 		return err
 	}
+	v.Turns = findTurns(append(placesOf(v.Outputs), &v.Having))
 	// Readers evaluate these, each in a zone of their own.
 	for _, place := range append(placesOf(v.Outputs), &v.Having) {
 		*place = expr.InZone(*place, zone)
@@ -179,10 +191,7 @@ func (v *View) dropUnreadCalls() {
 // finishInput optimizes Input, and makes the keys and calls read it.
 func (b *binder) finishInput(v *View) error {
 	v.History = v.describe()
-	writers := placesOf(v.Keys)
-	for _, call := range v.Calls {
-		writers = append(writers, callPlaces(call)...)
-	}
+	writers := v.writers()
 	input := Branch{Node: v.Input}
 	for _, column := range v.Input.Output() {
 		if slices.ContainsFunc(writers, func(place *expr.Expr) bool { return readsAny(*place, []Var{column}) }) {
@@ -193,7 +202,7 @@ func (b *binder) finishInput(v *View) error {
 		return err
 	}
 	v.Input = input.Node
-	return finishExprs(writers, v.Input.Output())
+	return finishExprs(writers, append(slices.Clip(v.Input.Output()), clock))
 }
 
 // peel returns the node under any projections and filters. It makes the places

@@ -150,7 +150,10 @@ func checkRepeatable(e expr.Expr) (err error) {
 	expr.Walk(e, func(node expr.Expr) bool {
 		if err == nil && expr.OwnVolatility(node) > expr.Zoned {
 			hint := "Give the stream or table a column with that as its default, such as DEFAULT now(), and use the column."
-			if call, ok := node.(*expr.Call); ok && call.Func.Name == "visible" {
+			if isNow(node) {
+				hint = "Compare a time with now() plus or minus a constant, as in ts > now() - interval '1 minute'. " +
+					"To record when a row came, give the stream or table a column with DEFAULT now()."
+			} else if call, ok := node.(*expr.Call); ok && call.Func.Name == "visible" {
 				hint = "Keep the label as a column of the view, and test it in a policy: CREATE POLICY ... USING (visible(label))."
 			}
 			err = sql.Errorf(sql.FeatureNotSupported, "a materialized view cannot use %s, whose value changes", node).WithHint("%s", hint)

@@ -92,3 +92,9 @@ func unwritable(relation *catalog.Relation) error {
 	}
 	return err.WithHint("This view follows its tables and views. Change those instead.")
 }
+
+func errSlidingUpdate(view *catalog.Relation) error {
+	return sql.Errorf(sql.FeatureNotSupported, `cannot update materialized view "%s", which has a sliding window`, view.Name).
+		WithDetail("A value that is set has no time at which to leave the window.").
+		WithHint("Insert a row that corrects it, or reset the group with DELETE.")
+}

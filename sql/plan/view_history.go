@@ -27,6 +27,12 @@ type historian struct {
 func (v *View) describe() History {
 	d := &historian{values: map[int]string{}}
 	d.node(v.Input)
+	if s := v.Sliding; s != nil {
+		fmt.Fprintf(&d.text, "from %s until %s", d.list(s.Enters...), d.list(s.Leaves...))
+		if s.Filter != nil {
+			fmt.Fprintf(&d.text, " while %s", d.list(s.Filter))
+		}
+	}
 	history := History{Rows: d.text.String(), Keys: d.list(v.Keys...)}
 	for _, call := range v.Calls {
 		history.Calls = append(history.Calls, d.call(call))

@@ -37,7 +37,11 @@ func (d *draft) setViewOptions(s *ast.CreateView, view *plan.View) error {
 				WithHint("Put the TTL on a column of GROUP BY.")
 		}
 	}
-	return d.setOnExpire(s.Options, view)
+	options, err := d.setStep(s.Options, view)
+	if err != nil {
+		return err
+	}
+	return d.setOnExpire(options, view)
 }
 
 // setTTL gives a relation its TTL, which may be nil, and the target of its expired rows.

@@ -109,7 +109,7 @@ func (d *draft) carryOver(dropping bool) error {
 		}
 	}
 	d.save()
-	if names := columnsReading(d.Relation, view, func(call int) bool { return origins[call] < 0 }); names != "" {
+	if names := columnsReading(d.Relation, view, func(call int) bool { return origins[call] < 0 && !view.Calls[call].IsClock() }); names != "" {
 		d.notice(sql.Errorf(sql.SuccessfulCompletion, "new aggregates start empty: %s", names))
 	}
 	if err := d.startView(); err != nil {
@@ -120,7 +120,9 @@ func (d *draft) carryOver(dropping bool) error {
 }
 
 func checkHistory(relation *catalog.Relation, old, view *plan.View, dropping bool) error {
-	isLost := func(call int) bool { return !slices.Contains(view.History.Calls, old.History.Calls[call]) }
+	isLost := func(call int) bool {
+		return !old.Calls[call].IsClock() && !slices.Contains(view.History.Calls, old.History.Calls[call])
+	}
 	switch {
 	case old.History.Rows != view.History.Rows:
 		return errHistory(relation, "its source or filter would change")

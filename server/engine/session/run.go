@@ -212,7 +212,7 @@ func (s *Session) open(p *portal) error {
 		if st.plan.Locks {
 			command = "SELECT FOR UPDATE"
 		}
-		return engine.Access{Streams: st.plan.Streams, Edits: st.plan.Edits, Writes: st.plan.Writes, Reads: st.plan.Reads, Locks: st.plan.Locks}, command, nil
+		return engine.Access{Streams: st.plan.Streams, Edits: st.plan.Edits, Views: st.plan.Views, Writes: st.plan.Writes, Reads: st.plan.Reads, Locks: st.plan.Locks}, command, nil
 	})
 	if err != nil {
 		return err
