@@ -21,6 +21,7 @@ type expiring struct {
 	files   *storagetest.FS
 	options Options
 	minutes atomic.Int64
+	seconds atomic.Int64
 }
 
 const seenSchema = "CREATE STREAM s (k text, at timestamptz, x int);"
@@ -31,7 +32,7 @@ func newExpiring(t *testing.T, schema string) *expiring {
 	deployment, err := deploy.Load(path)
 	check(t, err)
 	e.options = Options{Dir: "data", Deployment: deployment, Clock: func() time.Time {
-		return time.Date(2027, 1, 4, 9, int(e.minutes.Load()), 0, 0, time.UTC)
+		return time.Date(2027, 1, 4, 9, int(e.minutes.Load()), int(e.seconds.Load()), 0, time.UTC)
 	}}
 	e.open()
 	t.Cleanup(func() { check(t, e.db.Close()) })

@@ -67,7 +67,11 @@ func collect(t *testing.T, executor *exec.Executor, s *Statement) (rows []string
 		for i := range batch.Len {
 			var values []string
 			for _, column := range batch.Columns {
-				values = append(values, string(column.Text(nil, i, nil)))
+				if column.IsNull(i) {
+					values = append(values, "NULL")
+				} else {
+					values = append(values, string(column.Text(nil, i, nil)))
+				}
 			}
 			rows = append(rows, strings.Join(values, "|"))
 		}

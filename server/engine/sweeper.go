@@ -105,9 +105,6 @@ func (db *Database) Sweep(ctx context.Context) {
 	db.sweeper.sweepAll(ctx, catalog.MaterializedView)
 }
 
-// Now returns the time of the database's clock, as a timestamptz.
-func (db *Database) Now() int64 { return db.now() }
-
 func (s *sweeper) sweepAll(ctx context.Context, kind catalog.Kind) {
 	for relation := range s.db.Catalog().Relations() {
 		if relation.Kind == kind && (kind != catalog.Table || relation.TTL != nil) {

@@ -184,7 +184,7 @@ func TestSweepCommitsInBatchesAndSparesRenewedRows(t *testing.T) {
 		if batches++; batches == 1 {
 			a.do("INSERT INTO t VALUES (1, 1, '@12:10')")
 		}
-		return a.db.sweeper.sweepRows(t.Context(), relation, ids)
+		return a.db.sweeper.sweepRows(t.Context(), relation, ids, sweepEvery)
 	}))
 	if a.db.state.unpin(pinned); batches < 2 {
 		t.Errorf("the sweep took %d batches", batches)
