@@ -93,6 +93,14 @@ func FuzzDeployment(f *testing.F) {
 	for text := range mistakes {
 		f.Add(text)
 	}
+	for text := range voltMistakes {
+		f.Add(text)
+	}
+	for settings := range targetMistakes {
+		f.Add("export: {a: {" + settings + "}}")
+	}
+	f.Add(voltXML)
+	f.Add(voltYAML)
 	f.Fuzz(func(t *testing.T, text string) {
 		if _, err := read(text); err != nil && !strings.HasPrefix(err.Error(), "d.yaml") {
 			t.Errorf("the error does not name the file: %v", err)

@@ -26,7 +26,7 @@ type HTTP struct {
 	// Format is "json", "jsonl" or "csv". Volt's file also has "form".
 	Format  string
 	Headers map[string]Secret
-	// A batch ends with the row that takes it to BatchRows rows or BatchSize bytes.
+	// A batch has at most BatchRows rows, and at most BatchSize bytes unless it is one row.
 	BatchRows, BatchSize int64
 	Timeout              time.Duration
 	// CA holds the certificates to trust in place of the system's, in PEM.

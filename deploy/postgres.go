@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
 )
 
 // Postgres holds the settings of a postgres target.
@@ -44,7 +44,7 @@ func (r *reader) postgresFields(t *Target) map[string]field {
 
 // parsePostgresURL never passes on the driver's message, which quotes the URL.
 func parsePostgresURL(text string) (Secret, error) {
-	if _, err := pgconn.ParseConfig(text); err != nil {
+	if _, err := pgxpool.ParseConfig(text); err != nil {
 		return "", errors.New("expected a URL such as postgres://user@host:5432/database, with special characters percent-encoded, valid options, and certificate files that can be read")
 	}
 	// An unescaped / ? # or @ in a password would turn the rest of it into names that errors show.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,10 +60,20 @@ func (r *reader) fields(node ast.Node, fields map[string]field) error {
 			return r.errorf(entry.Key, "the %s section is not supported", keyOf(entry))
 		case mistake == nil:
 			keys := slices.DeleteFunc(slices.Sorted(maps.Keys(fields)), func(key string) bool { return fields[key] == nil })
-			mistake = r.errorf(entry.Key, "unknown key %q; the keys here are %s", keyOf(entry), strings.Join(keys, ", "))
+			mistake = r.errorf(entry.Key, "unknown key %s; the keys here are %s", quoteKey(entry), strings.Join(keys, ", "))
 		}
 	}
 	return mistake
+}
+
+var plainKey = regexp.MustCompile(`^[\pL\d_. -]*$`)
+
+// quoteKey does not show a key that may be the rest of a URL, cut off at a comma inside { }.
+func quoteKey(entry *ast.MappingValueNode) string {
+	if !plainKey.MatchString(keyOf(entry)) {
+		return "that is not a plain word (quote a value that has a comma)"
+	}
+	return strconv.Quote(keyOf(entry))
 }
 
 // scalar returns the field that parses a single value.

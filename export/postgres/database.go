@@ -34,7 +34,7 @@ type Database struct {
 func New(ctx context.Context, name string, config deploy.Postgres, logger *slog.Logger) (*Database, error) {
 	settings, err := pgxpool.ParseConfig(string(config.URL))
 	if err != nil {
-		return nil, errors.New("the url has an option with a bad value") // The driver's message quotes the URL.
+		return nil, errors.New("the url is not valid") // The driver's message quotes the URL.
 	}
 	conn := settings.ConnConfig
 	conn.User, conn.Password = cmp.Or(config.User, conn.User), cmp.Or(string(config.Password), conn.Password)
