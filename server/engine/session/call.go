@@ -28,6 +28,15 @@ type routine struct {
 	allowedIn *catalog.Catalog
 }
 
+// routines are those that a session has called lately, by the name in the call.
+type routines struct {
+	plannedFor planKey
+	byName     map[[3]string]*routine
+}
+
+// keptRoutines bounds routines.byName.
+const keptRoutines = 256
+
 // A call is the plan of a CALL.
 type call struct {
 	*routine
@@ -86,6 +95,14 @@ func typeList(list []types.Type) string {
 
 // routine returns the procedure that a call names, planned for key.
 func (s *Session) routine(name []string, key planKey) (*routine, error) {
+	var parts [3]string
+	copy(parts[:], name)
+	if s.routines.plannedFor != key || len(s.routines.byName) == keptRoutines {
+		s.routines = routines{key, map[[3]string]*routine{}}
+	}
+	if known := s.routines.byName[parts]; known != nil {
+		return known, nil
+	}
 	found, err := procedure.Find(s.scope(key.catalog), name)
 	if err != nil {
 		return nil, err
@@ -96,6 +113,7 @@ func (s *Session) routine(name []string, key planKey) (*routine, error) {
 			return nil, r.failure(i, err)
 		}
 	}
+	s.routines.byName[parts] = r
 	return r, nil
 }
 

@@ -67,6 +67,7 @@ type Session struct {
 	unnamedStatement *statement
 	unnamedPortal    *portal
 	recent           map[request]recent
+	routines         routines
 
 	text          string // what the positions in errors refer to
 	statementTime int64
@@ -200,7 +201,7 @@ func (s *Session) Fail(err error) *sql.Error {
 
 // Rest gives up the buffers that are kept for the next statement.
 func (s *Session) Rest() {
-	s.recent = nil
+	s.recent, s.routines = nil, routines{}
 	for _, st := range s.statements {
 		st.spare = nil
 	}
