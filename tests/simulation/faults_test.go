@@ -51,9 +51,14 @@ func (p plan) judge(path string, started bool) verdict {
 		return crash
 	}
 	for _, failure := range p.failures {
-		if failure.springs(path, started) {
-			return fail
+		if !failure.springs(path, started) {
+			continue
 		}
+		// A failed start ends the process. Pebble relies on that: it leaves goroutines behind that panic.
+		if !started && strings.HasPrefix(path, dataDir+"/pebble") && !strings.HasSuffix(path, ".sst") {
+			return crash
+		}
+		return fail
 	}
 	return proceed
 }
