@@ -23,7 +23,7 @@ func main() {
 		// A mistake on the command line shows the usage, and a later failure does not.
 		PersistentPreRun: func(command *cobra.Command, _ []string) { command.SilenceUsage = true },
 	}
-	root.AddCommand(serveCommand(), checkCommand(), demoCommand(), sqlCommand(), backupCommand(), restoreCommand(), versionCommand())
+	root.AddCommand(serveCommand(), checkCommand(), demoCommand(), sqlCommand(), loadCommand(), backupCommand(), restoreCommand(), versionCommand())
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.

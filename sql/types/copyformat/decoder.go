@@ -50,6 +50,8 @@ type chunkState struct {
 	checked bool
 	// closed is set if the last line had no end, and was given one.
 	closed bool
+	// strayQuote is set, for the plain option, once a quote is not around a whole field.
+	strayQuote bool
 	// err is reported once the rows before it are taken, and atEnd once all rows are.
 	err, atEnd, escapeErr error
 }
@@ -162,6 +164,12 @@ func (d *Decoder) nextLines() {
 func (d *Decoder) parseColumns() {
 	for c := 0; c < len(d.columns) && d.batch.Len > 0; c++ {
 		d.parseColumn(c)
+		if d.options.plain && (d.strayQuote || d.err == nil && !d.isPlainColumn(d.batch.Columns[c], &d.fields)) {
+			d.batch.Len, d.err = 0, errNotPlain
+		}
+	}
+	if d.options.plain && d.hasEmptyRow() {
+		d.batch.Len, d.err = 0, errNotPlain
 	}
 }
 

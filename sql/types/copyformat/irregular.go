@@ -94,6 +94,7 @@ func (d *Decoder) plainText(start, end int) (plainStart, plainEnd int, literal b
 	if o.Format == Text && (string(raw) == o.Null || o.HasDefault && string(raw) == o.Default) {
 		return start, end, false
 	}
+	d.strayQuote = d.strayQuote || o.plain && o.Format == CSV && !isQuotedWhole(raw, o.Quote)
 	// It goes after the chunk's own bytes, which error messages still need.
 	start = len(d.data)
 	d.data = slices.Grow(d.unescape(d.data, raw), padding)

@@ -37,6 +37,8 @@ type Options struct {
 	ignoresErrors bool
 	rejectLimit   int64
 	verbosity     string
+	// plain fails the COPY with errNotPlain at whatever a person may have meant otherwise.
+	plain bool
 
 	// These are empty, or have one flag for each column.
 	forceQuote, forceNotNull, forceNull []bool
@@ -87,6 +89,7 @@ var optionRules = map[string]optionRule{
 	"encoding":       {apply: (*optionParser).setEncoding},
 	// FREEZE spares PostgreSQL a later vacuum, which weir never needs. pgbench sends it.
 	"freeze":        {fromOnly: true, apply: func(_ *optionParser, o *ast.Option) error { _, err := truth(o); return err }},
+	"weir_plain":    {notBinary: true, fromOnly: true, apply: func(p *optionParser, o *ast.Option) (err error) { p.plain, err = truth(o); return err }},
 	"on_error":      {fromOnly: true, apply: onError},
 	"log_verbosity": {apply: (*optionParser).setVerbosity},
 	"reject_limit":  {apply: (*optionParser).setRejectLimit},

@@ -1,0 +1,19 @@
+package parquet
+
+import "github.com/weirdb/weir/sql/types"
+
+// Rows returns the number of rows that the footer claims.
+func (f *File) Rows() int64 { return f.file.NumRows() }
+
+// Columns returns the file's columns, with the types that its values come in.
+func (f *File) Columns() (columns []types.Column, err error) {
+	defer guard(&err)
+	for _, node := range f.file.Root().Columns() {
+		reader, err := newColumnReader(node, types.Column{Name: node.Name(), Type: types.Type{Array: true}}, nil)
+		if err != nil {
+			return nil, err
+		}
+		columns = append(columns, types.Column{Name: node.Name(), Type: types.Type{Kind: reader.stored.Type.Kind, Array: reader.isList}})
+	}
+	return columns, nil
+}

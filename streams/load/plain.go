@@ -1,0 +1,78 @@
+package load
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// tailBytes is how much of a file's end is looked at for a row of totals.
+const tailBytes = 4 << 10
+
+// errNotPlain says that a file must be read cell by cell after all.
+var errNotPlain = errors.New("the file is not plain")
+
+// plainStatement returns the COPY that takes a file's rows as they are, or "" if none does.
+func (l *Loader) plainStatement(f *file) string {
+	o := f.options
+	if f.header == nil || f.rest != nil || !strings.ContainsRune(",;|\t\x1f", rune(f.separator)) ||
+		o.SkipLast != nil || len(o.Null) > 0 || o.Decimal == decimalMarks[comma] || o.Exact {
+		return ""
+	}
+	var places []int
+	for _, c := range f.header {
+		place := l.relation.place(c.Name)
+		if place < 0 || slices.Contains(places, place) {
+			return ""
+		}
+		places = append(places, place)
+	}
+	options := fmt.Sprintf("WEIR_PLAIN, DELIMITER '%c'", f.separator)
+	if !f.escapes {
+		options += ", FORMAT csv"
+	}
+	if f.allQuoted {
+		options += ", FORCE_NULL *"
+	}
+	return l.relation.copyInto(places, options)
+}
+
+// sendPlain sends a file's text as it is.
+func (l *Loader) sendPlain(ctx context.Context, f *file, statement string) (int64, error) {
+	text, err := f.decode(f.whole())
+	if err == nil {
+		_, err = io.CopyN(io.Discard, text, f.dataOffset)
+	}
+	if err != nil {
+		return 0, err
+	}
+	var tail []byte
+	var unread error
+	tag, err := l.Conn.CopyFrom(ctx, readerFunc(func(into []byte) (int, error) {
+		n, err := text.Read(into)
+		tail = append(tail[max(0, len(tail)+min(n, tailBytes)-tailBytes):], into[max(0, n-tailBytes):n]...)
+		if !errors.Is(err, io.EOF) {
+			unread = err
+		}
+		return n, err
+	}), statement)
+	if ctx.Err() != nil {
+		return 0, ctx.Err() // The reader may still be running.
+	}
+	if dataFault(err) != nil || err == nil && endsInTotals(tail) {
+		return 0, errNotPlain
+	}
+	if err != nil && unread != nil {
+		return 0, unread
+	}
+	return tag.RowsAffected(), err
+}
+
+func endsInTotals(tail []byte) bool {
+	tail = bytes.TrimRight(tail, "\r\n")
+	return totalsRow.Match(tail[bytes.LastIndexAny(tail, "\r\n")+1:])
+}
