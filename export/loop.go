@@ -166,6 +166,9 @@ func (l *loop) ensureOpen() error {
 	if l.open {
 		return nil
 	}
+	if err := l.inherit(l.declared.Destination); err != nil {
+		return err
+	}
 	stored := l.position().Cursor
 	cursor, err := l.target.Open(stored)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/weirdb/weir/deploy"
 	"github.com/weirdb/weir/export/target"
+	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/types"
 	"github.com/weirdb/weir/storage"
 )
@@ -19,10 +20,12 @@ type Route struct {
 	// Generation is the stream's time of creation, which no other stream shares.
 	Generation int64  `json:"generation"`
 	Target     string `json:"target"`
+	// Era is the catalog's number for the stream as it is now. It goes with the rows, and is no part of the pair.
+	Era int `json:"-"`
 }
 
 func (r Route) normal() Route {
-	r.Target = deploy.TargetName(r.Target)
+	r.Target, r.Era = deploy.TargetName(r.Target), 0
 	return r
 }
 
@@ -53,6 +56,10 @@ type outbox struct {
 	// wake tells the loop of any news, and urgent of a backlog that is worth no rest.
 	wake, urgent chan struct{}
 
+	// freeing is held to trim the log. While pins is above zero, a History is reading it, and it is not trimmed.
+	freeing sync.Mutex
+	pins    int
+
 	mu sync.Mutex
 	// shapes is changed only by the committer.
 	shapes   []shape
@@ -67,6 +74,7 @@ type outbox struct {
 type shape struct {
 	Since   int64          `json:"since"`
 	Columns []types.Column `json:"columns"`
+	Era     int            `json:"era,omitempty"`
 }
 
 // outboxRecord is stored in storage.OutboxRecords.
@@ -82,6 +90,8 @@ type progress struct {
 	target.Cursor
 	// Dropped counts the rows behind the cursor that were never delivered.
 	Dropped int64 `json:"dropped,omitempty"`
+	// Ancestors are the generations that the first rows were delivered under, before a restore.
+	Ancestors []ancestor `json:"ancestors,omitempty"`
 }
 
 func encode(record any) []byte {
@@ -108,8 +118,8 @@ func (o *outbox) load() (err error) {
 }
 
 func (o *outbox) append(batch *storage.Batch, rows *Rows) {
-	if len(o.shapes) == 0 || !slices.Equal(o.shapes[len(o.shapes)-1].Columns, rows.columns) {
-		o.reshape(rows.columns)
+	if last := len(o.shapes) - 1; last < 0 || o.shapes[last].Era != rows.route.Era || !slices.Equal(o.shapes[last].Columns, rows.columns) {
+		o.reshape(rows.columns, rows.route.Era)
 		o.record(batch)
 	}
 	for _, entry := range rows.entries {
@@ -131,14 +141,14 @@ func (o *outbox) publish() {
 	o.discarded = o.discarding
 }
 
-// reshape starts a shape at the next row, and forgets those that no row is left of.
-func (o *outbox) reshape(columns []types.Column) {
+// reshape starts a shape at the next row, and forgets those that are too old for a rebuild and have no row left.
+func (o *outbox) reshape(columns []types.Column, era int) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for len(o.shapes) > 1 && o.shapes[1].Since <= o.progress.Row+1 {
+	for len(o.shapes) > sql.MaxStreamEras && o.shapes[1].Since <= o.progress.Row+1 {
 		o.shapes = o.shapes[1:]
 	}
-	o.shapes = append(o.shapes, shape{Since: o.appended + 1, Columns: columns})
+	o.shapes = append(o.shapes, shape{Since: o.appended + 1, Columns: columns, Era: era})
 }
 
 // shapeOf returns the shape of a row, and the last committed row that shares it.
@@ -171,10 +181,17 @@ func (o *outbox) pending() int64 {
 func (o *outbox) untakenBytes() int64 { return o.log.Size() - o.heldBytes.Load() }
 
 // unfinished reports whether the target has anything left to do.
-func (o *outbox) unfinished() bool { return o.pending() > 0 || o.position().State != nil }
+func (o *outbox) unfinished() bool {
+	at := o.position()
+	return o.pending() > 0 || at.State != nil || slices.ContainsFunc(at.Ancestors, func(a ancestor) bool { return a.Last > 0 })
+}
 
 // save stores a cursor durably.
-func (o *outbox) save(cursor target.Cursor) { o.advance(progress{cursor, o.position().Dropped}) }
+func (o *outbox) save(cursor target.Cursor) {
+	to := o.position()
+	to.Cursor = cursor
+	o.advance(to)
+}
 
 func (o *outbox) advance(to progress) {
 	batch := o.store.NewBatch()
@@ -188,10 +205,29 @@ func (o *outbox) advance(to progress) {
 
 // trim frees the entries behind the cursor.
 func (o *outbox) trim() error {
+	o.freeing.Lock()
+	defer o.freeing.Unlock()
+	if o.pins > 0 {
+		return nil
+	}
 	freed, err := o.log.Trim(uint64(o.position().Row))
 	o.destination.stored.Add(-freed)
 	o.heldBytes.Store(max(0, o.heldBytes.Load()-freed))
 	return err
+}
+
+// pin keeps all rows past the cursor in the log, until unpin.
+func (o *outbox) pin() {
+	o.freeing.Lock()
+	defer o.freeing.Unlock()
+	o.pins++
+}
+
+func (o *outbox) unpin() error {
+	o.freeing.Lock()
+	o.pins--
+	o.freeing.Unlock()
+	return o.trim()
 }
 
 // setFailure records why delivery fails, or "" if it works, and reports whether that is news.

@@ -21,6 +21,8 @@ const (
 	// rows of an INSERT of plain literals do not count. Past it: 54000.
 	MaxStatementTokens = 1 << 21
 
+	// MaxStreamEras bounds the changes of a stream that are remembered. Past it, a view on it is rebuilt only by force.
+	MaxStreamEras = 256
 	// MaxColumns bounds the columns of a relation, as in PostgreSQL. Past it: 54011.
 	MaxColumns = 1600
 

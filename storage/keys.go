@@ -45,6 +45,7 @@ const (
 	CursorRecords   Space = 'u' // the cursor of an outbox, by log id
 	RewriteRecords  Space = 'w' // the commit that last rewrote a view's rows, by storage id
 	ingestRecords   Space = 'i' // the files of a commit that Pebble has yet to take in
+	EditRecords     Space = 'm' // the views on streams whose groups have been edited, by object id
 	segmentRecords  Space = 's' // the segment files that a log entry names
 )
 

@@ -153,12 +153,13 @@ func (c *Cascade) propagate(change *Change, tables func(exec.Scan) (exec.Rows, e
 		}
 		delta := view.NewDelta()
 		*c.deltas = append(*c.deltas, delta)
+		delta.Rebuilds = seen.rebuilds(view)
 		var err error
 		switch {
 		case unbuilt:
 			err = delta.BuildAt(seen.After, c.Now)
 		case view.Relation.TTL != nil:
-			err = delta.followUnexpired(seen, c.Now, expiring == nil)
+			err = delta.followUnexpired(seen, c.Now, expiring == nil && !delta.Rebuilds)
 		default:
 			err = delta.Follow(seen)
 		}

@@ -37,7 +37,7 @@ func (s *Store) Replay(commit uint64, chunk []byte) error {
 	if err := delta.Groups.Decode(chunk[journalHeader:]); err != nil {
 		return err
 	}
-	return s.apply(Layer{delta.Groups, chunk[journalHeader-1] != 0}, commit)
+	return s.apply(Layer{Groups: delta.Groups, Replaces: chunk[journalHeader-1] != 0}, commit)
 }
 
 // behind keeps those of groups, and of from beside them, that do not hold a commit.

@@ -31,8 +31,14 @@ func (t *fileTarget) create(rows *target.Rows) error {
 		First: start.First, Last: t.row, Created: start.Time.UnixMicro(),
 		Growing: growing, Finished: finished, Format: t.Format.tag(),
 	}
+	beside := t.naming().Beside(start)
+	for name := range beside {
+		if parent := t.FS.PathDir(name); parent != "." && parent == t.FS.PathDir(growing) {
+			t.state.Active.Beside = append(t.state.Active.Beside, t.FS.PathBase(name))
+		}
+	}
 	t.save(t.cursor())
-	for name, content := range t.naming().Beside(start) {
+	for name, content := range beside {
 		if err := t.writeSmall(t.path(name), content); err != nil {
 			return err
 		}

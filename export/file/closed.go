@@ -1,6 +1,11 @@
 package file
 
-import "github.com/weirdb/weir/storage"
+import (
+	"errors"
+	"io/fs"
+
+	"github.com/weirdb/weir/storage"
+)
 
 // maxClosed bounds how many files that have gone missing are still looked for.
 const maxClosed = 16
@@ -49,6 +54,12 @@ func (t *fileTarget) rename(closed part) (renamed bool, err error) {
 	}
 	if err := t.makeParent(closed.Finished); err != nil {
 		return false, err
+	}
+	for _, name := range closed.Beside {
+		err := t.FS.Rename(t.FS.PathJoin(t.FS.PathDir(active), name), t.FS.PathJoin(t.FS.PathDir(finished), name))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return false, err
+		}
 	}
 	if err := t.FS.Rename(active, finished); err != nil || t.FS.PathDir(closed.Growing) == "." {
 		return true, err

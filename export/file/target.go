@@ -63,6 +63,8 @@ type part struct {
 	Growing  string `json:"growing"`
 	Finished string `json:"finished"`
 	Format   string `json:"format"`
+	// Beside names the small files that share a subfolder with it, and move with it.
+	Beside []string `json:"beside,omitempty"`
 }
 
 // complete fills in what a cursor of storage format 1 leaves out, which knows only CSV.

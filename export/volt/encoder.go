@@ -18,10 +18,7 @@ import (
 
 // Encoders returns the maker of encoders for one of Volt's formats: "csv", "tsv" or "form".
 func Encoders(config *deploy.Volt, format string) func([]types.Column) target.Encoder {
-	delimiters := config.Delimiters
-	if delimiters == nil {
-		delimiters = map[string][]rune{"csv": {',', '"', '"', '\n'}, "tsv": {'\t', 0, 0, '\n'}}[format]
-	}
+	delimiters := delimitersOf(config, format)
 	return func(columns []types.Column) target.Encoder {
 		if format == "form" {
 			return &form{config: config, columns: columns, printers: printers(config, columns)}
@@ -31,6 +28,14 @@ func Encoders(config *deploy.Volt, format string) func([]types.Column) target.En
 			separator: delimiters[0], quote: delimiters[1], escape: delimiters[2], lineEnd: delimiters[3],
 		}
 	}
+}
+
+// delimitersOf returns the separator, the quote, the escape and the line end.
+func delimitersOf(config *deploy.Volt, format string) []rune {
+	if config.Delimiters != nil {
+		return config.Delimiters
+	}
+	return map[string][]rune{"csv": {',', '"', '"', '\n'}, "tsv": {'\t', 0, 0, '\n'}}[format]
 }
 
 // delimited writes CSV and TSV. A quote or an escape of NUL means none.

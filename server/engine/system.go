@@ -16,7 +16,7 @@ func label(relation *catalog.Relation, definitions *catalog.Catalog) string {
 }
 
 func routeOf(stream *catalog.Relation, definitions *catalog.Catalog) export.Route {
-	return export.Route{Stream: label(stream, definitions), Generation: stream.ExportGeneration(), Target: stream.Target}
+	return export.Route{Stream: label(stream, definitions), Generation: stream.ExportGeneration(), Target: stream.Target, Era: stream.History.Era}
 }
 
 func (db *Database) declareRoutes(definitions *catalog.Catalog) {

@@ -39,7 +39,9 @@ type Column struct {
 	// Missing is the value of rows that are older than the column, as
 	// Vector.Encode writes it. Nil means NULL.
 	Missing []byte `json:"missing,omitempty"`
-	Comment string `json:"comment,omitempty"`
+	// Unrecorded is set in a stream's column that was added with a volatile default, so that older rows have no known value.
+	Unrecorded bool   `json:"unrecorded,omitempty"`
+	Comment    string `json:"comment,omitempty"`
 }
 
 // columnFields is Column without its methods.

@@ -81,6 +81,9 @@ type Relation struct {
 	// State is the engine's record of a materialized view's accumulator layout.
 	State []string `json:"state,omitempty"`
 
+	// History is the past of a stream, or of a view on streams.
+	History History `json:"history,omitzero"`
+
 	// Sequence holds the options of a sequence.
 	Sequence *SequenceOptions `json:"sequence,omitempty"`
 }

@@ -20,15 +20,22 @@ func exportByWeir(data dataset) step {
 		if err := sendFile(t, "bid", path, data.format, 1); err != nil {
 			return err
 		}
-		for deadline := time.Now().Add(10 * time.Minute); time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
-			delivered, err := t.db.Query("SELECT delivered_rows FROM weir_exports")
-			if err != nil || slices.Contains(delivered, strconv.Itoa(data.rows)) {
-				return err
-			}
-		}
-		return errors.New("the export does not end")
+		return awaitExport(t, deliveredRows, data.rows)
 	})
 	return checkingExport(work, data, "export/*.csv", true)
+}
+
+const deliveredRows = "SELECT delivered_rows FROM weir_exports"
+
+// awaitExport returns once a query of weir_exports gives a number.
+func awaitExport(t *trial, query string, want int) error {
+	for deadline := time.Now().Add(10 * time.Minute); time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
+		got, err := t.db.Query(query)
+		if err != nil || slices.Contains(got, strconv.Itoa(want)) {
+			return err
+		}
+	}
+	return errors.New("the export does not end")
 }
 
 // exportByClickHouse loads the bids, and syncs the file that they went to, which ClickHouse does not.

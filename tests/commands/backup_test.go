@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/weirdb/weir/tests/harness"
 )
 
@@ -162,4 +164,48 @@ func TestBackupAndRestoreRefuse(t *testing.T) {
 		t.Fatal(err)
 	}
 	run(t, weir(t, "backup", "--url", server.URL(), filepath.Join(dir, "later")), 1, filepath.Base(segments[0])+".*XX001")
+}
+
+func TestARestoredServerRepeatsNoRowOfAFinishedFile(t *testing.T) {
+	for name, c := range map[string]struct {
+		end  func(server *harness.Server, conn *pgx.Conn)
+		want string
+	}{
+		// Row 4 is not in the backup, and its number is given out again.
+		"delivered since": {want: "1\n2\n3\n4\n30", end: func(server *harness.Server, conn *pgx.Conn) {
+			harness.Run(t, conn, "INSERT INTO s VALUES (4)")
+			stop(t, server)
+			server.Deployment = archiveIn(filepath.Join(server.Dir, "archive"))
+			if err := server.Start(); err != nil {
+				t.Fatal(err)
+			}
+			stop(t, server)
+		}},
+		"killed at once": {want: "1\n2\n3\n30", end: func(server *harness.Server, _ *pgx.Conn) { server.Kill() }},
+	} {
+		server, backup := harness.Serve(t, harness.Config{Deployment: archiveIn("archive")}), filepath.Join(t.TempDir(), "backup")
+		archive, conn := filepath.Join(server.Dir, "archive"), harness.Connect(t, server.URL())
+		harness.Run(t, conn, backupSchema+"; INSERT INTO s VALUES (1), (2)")
+		harness.Eventually(t, "all is delivered", func() bool { return harness.Run(t, conn, "SELECT delivered_rows FROM weir_exports") == "2" })
+		// With its target undeclared, row 3 is still in the outbox at the backup.
+		server.Deployment = "export: {}\n"
+		server.Crash(t)
+		conn = harness.Connect(t, server.URL())
+		harness.Run(t, conn, "INSERT INTO s VALUES (3)")
+		run(t, weir(t, "backup", "--url", server.URL(), backup), 0, "backup\n$")
+		c.end(server, conn)
+
+		second := restored(t, backup, archiveIn(archive))
+		conn = harness.Connect(t, second.URL())
+		harness.Run(t, conn, "INSERT INTO s VALUES (30); CREATE MATERIALIZED VIEW late AS SELECT count(*), sum(n) FROM s")
+		harness.Eventually(t, "all is delivered", func() bool { return harness.Run(t, conn, "SELECT delivered_rows FROM weir_exports") == "4" })
+		if got := harness.Run(t, conn, "REFRESH MATERIALIZED VIEW late FROM TARGET archive; TABLE late"); got != "4|36" {
+			t.Errorf("%s: the rebuilt view has %s", name, got)
+		}
+		stop(t, second)
+		files := filesIn(t, archive)
+		if got := exportedNumbers(files); got != c.want || strings.HasPrefix(slices.Min(slices.Collect(maps.Keys(files))), "active-") {
+			t.Errorf("%s: the files are %q", name, files)
+		}
+	}
 }

@@ -21,7 +21,8 @@ func (d *draft) addColumn(action *ast.AddColumn) error {
 	}
 	at := len(d.Columns) - 1
 	column := &d.Columns[at]
-	if !d.hasRows() || column.Default == nil && column.Sequence == 0 {
+	// A stream keeps no rows, but a view may be rebuilt from those that it has exported.
+	if d.before == nil || column.Default == nil && column.Sequence == 0 {
 		return nil
 	}
 	value, err := plan.BindDefault(d.Relation, at, d.stored())
@@ -29,7 +30,9 @@ func (d *draft) addColumn(action *ast.AddColumn) error {
 		return err
 	}
 	if expr.VolatilityOf(value) == expr.Volatile {
-		d.computed[column.ID] = value
+		if column.Unrecorded = !d.hasRows(); d.hasRows() {
+			d.computed[column.ID] = value
+		}
 		return nil
 	}
 	// One value serves all the present rows, so they are not rewritten.
@@ -160,7 +163,9 @@ func (d *draft) setType(action *ast.SetType) error {
 	if err := d.checkUnusedByPolicies(column); err != nil {
 		return err
 	}
-	column.Type = to
+	if column.Type = to; d.Kind == catalog.Stream {
+		column.Missing = nil // The stream's history has it, in the type that it had.
+	}
 	return d.retypeDefault(column)
 }
 

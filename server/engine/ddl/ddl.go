@@ -30,6 +30,8 @@ type Txn interface {
 	AdoptView(view, earlier *catalog.Relation, then *catalog.Catalog, origins []int) error
 	// RemoveExpired removes the expired rows of a table, if it has a TTL. Later scans do not see them.
 	RemoveExpired(ctx context.Context, table catalog.ID) error
+	// SetEdited records whether a view of streams has groups that its rows alone would not give.
+	SetEdited(view catalog.ID, edited bool) error
 	// TargetWarning says why a target cannot take rows now, or is empty.
 	TargetWarning(target string) string
 	// DiscardBacklog drops the rows that wait for a stream's targets.
@@ -110,6 +112,9 @@ func Execute(ctx context.Context, statement ast.Statement, txn Txn, session *Ses
 		return "", err
 	}
 	if err := c.checkProcedures(before); err != nil {
+		return "", err
+	}
+	if err := c.noteHistory(before); err != nil {
 		return "", err
 	}
 	c.publish()

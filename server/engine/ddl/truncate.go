@@ -27,6 +27,11 @@ func (c *command) truncate(s *ast.Truncate) error {
 		if err := c.lockWriters(found.relation); err != nil {
 			return err
 		}
+		if found.kind() == ast.MaterializedViewObject {
+			if err := c.txn.SetEdited(found.relation.ID, true); err != nil {
+				return err
+			}
+		}
 		emptied := found.relation.Clone()
 		c.replaceStorage(emptied)
 		c.put(emptied)

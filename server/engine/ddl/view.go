@@ -170,8 +170,6 @@ func (c *command) refresh(s *ast.Refresh) error {
 		return err
 	case found.kind() != ast.MaterializedViewObject:
 		return sql.Errorf(sql.FeatureNotSupported, `"%s" is not a materialized view`, found.name())
-	case s.Target.Name != "":
-		return sql.Unsupported("REFRESH MATERIALIZED VIEW FROM TARGET").At(s.Target.Position())
 	case s.NoData:
 		return sql.Unsupported("REFRESH MATERIALIZED VIEW WITH NO DATA").WithHint("Use TRUNCATE to reset the view's groups.")
 	default:

@@ -88,6 +88,9 @@ func (s *Session) runCommand(p *portal) (string, error) {
 // define changes definitions.
 func (s *Session) define(p *portal) (string, error) {
 	tree := p.statement.tree
+	if refresh, ok := tree.(*ast.Refresh); ok && refresh.Target.Name != "" {
+		return ddl.Tag(tree), s.rebuild(p, refresh)
+	}
 	if err := s.checkRowSecurity(p.statement); err != nil {
 		return "", err
 	}
@@ -96,10 +99,15 @@ func (s *Session) define(p *portal) (string, error) {
 		return "", err
 	}
 	defer access.Close()
-	return ddl.Execute(&s.ctx, tree, access, &ddl.Session{
+	return ddl.Execute(&s.ctx, tree, access, s.definer(p, access))
+}
+
+// definer returns the session as package ddl sees it.
+func (s *Session) definer(p *portal, access *engine.Statement) *ddl.Session {
+	return &ddl.Session{
 		Plan: s.planContext(access.Catalog(), p.statement.params), SearchPath: s.searchPath(), Env: &p.env,
 		User: s.settings.User, SessionUser: s.settings.SessionUser, Notice: s.notice,
-	})
+	}
 }
 
 // discard runs DISCARD. TEMP has nothing to do, as there are no temporary tables.
