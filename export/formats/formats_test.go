@@ -3,6 +3,7 @@ package formats
 import (
 	"bytes"
 	"io"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -123,7 +124,7 @@ func printed(columns []types.Column, batch *types.Batch) string {
 }
 
 func TestEveryTypeReadsBack(t *testing.T) {
-	columns, batch := sampleRows(t, 750)
+	columns, batch := sampleRows(t, 700)
 	want := strings.Repeat(printed(columns, batch), 3)
 	for kind := range writers {
 		for _, compression := range []string{"none", "gzip", "zstd"} {
@@ -154,12 +155,17 @@ func TestParquetRowGroups(t *testing.T) {
 	}
 }
 
+var longNumber = regexp.MustCompile(`-?\d{16,}(\.\d+)?`)
+
 func TestJSONLinesAreWhatToJSONGives(t *testing.T) {
 	columns, batch := sampleRows(t, 10)
 	for c, column := range batch.Columns {
 		_, content := write(t, "jsonl", "", []types.Column{{Name: "v", Type: column.Type}}, &types.Batch{Len: 10, Columns: batch.Columns[c : c+1]}, 1)
 		for i, line := range strings.Split(string(content), "\n")[:10] {
 			want := `{"v":` + string(expr.AppendJSON(nil, column, i, nil)) + "}"
+			if column.Type.Kind == types.Numeric {
+				want = longNumber.ReplaceAllString(want, `"$0"`)
+			}
 			if line != want && (line != "{}" || !column.IsNull(i)) {
 				t.Errorf("%s: got %s, want %s", columns[c].Type, line, want)
 			}

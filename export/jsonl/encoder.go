@@ -105,7 +105,9 @@ func (e *encoder) row(dst []byte, batch *types.Batch, i int) []byte {
 
 // valueWriter returns appendAny, or for a common type what gives the same without allocating.
 func valueWriter(t types.Type) func(dst []byte, v *types.Vector, i int) []byte {
-	if t.Array {
+	if t.Array && t.Kind == types.Numeric {
+		return appendDecimals
+	} else if t.Array {
 		return appendAny
 	}
 	switch t.Kind {
@@ -115,8 +117,10 @@ func valueWriter(t types.Type) func(dst []byte, v *types.Vector, i int) []byte {
 		return func(dst []byte, v *types.Vector, i int) []byte { return v.Text(dst, i, nil) }
 	case types.Text, types.Varchar, types.Char:
 		return func(dst []byte, v *types.Vector, i int) []byte { return types.AppendJSONString(dst, v.Strings[i]) }
-	case types.Float4, types.Float8, types.Numeric:
-		return appendNumber
+	case types.Float4, types.Float8:
+		return appendFloat
+	case types.Numeric:
+		return appendDecimal
 	case types.Date, types.Time, types.Interval, types.UUID:
 		return func(dst []byte, v *types.Vector, i int) []byte { return append(v.Text(append(dst, '"'), i, nil), '"') }
 	case types.Timestamp, types.Timestamptz:
@@ -142,12 +146,43 @@ func appendAny(dst []byte, v *types.Vector, i int) []byte {
 	return dst
 }
 
-// appendNumber quotes NaN and the infinities, which JSON lacks.
-func appendNumber(dst []byte, v *types.Vector, i int) []byte {
+// appendFloat quotes NaN and the infinities, which JSON lacks.
+func appendFloat(dst []byte, v *types.Vector, i int) []byte {
 	if text := v.Text(dst, i, nil); text[len(text)-1] <= '9' {
 		return text
 	}
 	return appendAny(dst, v, i)
+}
+
+// appendDecimal quotes a numeric that would not survive a reader who takes every number for a float, as most do.
+func appendDecimal(dst []byte, v *types.Vector, i int) []byte {
+	const floatDigits, floatScale = 1e15, 300
+	d := v.Decimals[i]
+	x, small := d.Small()
+	if d.IsFinite() && (!small || max(x, -x) >= floatDigits) {
+		x, small = d.Trim().Small()
+	}
+	if small && max(x, -x) < floatDigits && d.Scale() < floatScale {
+		return d.Append(dst)
+	}
+	return append(d.Append(append(dst, '"')), '"')
+}
+
+func appendDecimals(dst []byte, v *types.Vector, i int) []byte {
+	elements := types.NewVector(v.Type.Element())
+	elements.AppendElements(v.Strings[i])
+	dst = append(dst, '[')
+	for k := range elements.Len() {
+		if k > 0 {
+			dst = append(dst, ',')
+		}
+		if elements.IsNull(k) {
+			dst = append(dst, "null"...)
+		} else {
+			dst = appendDecimal(dst, elements, k)
+		}
+	}
+	return append(dst, ']')
 }
 
 func appendTimestamp(dst []byte, v *types.Vector, i int) []byte {

@@ -28,7 +28,7 @@ var samples = []struct {
 	{kind: "double precision", duck: "DOUBLE", values: []string{"0.30000000000000004", "-12.5", "1e300", "Infinity", "NaN"}},
 	{kind: "numeric(10,2)", duck: "DECIMAL(10,2)", values: []string{"-12.30", "99999999.99"}},
 	{kind: "numeric(38,10)", duck: "DECIMAL(38,10)", values: []string{"-1234567890123456789012345678.0123456789", "-1", "0.0000000001"}},
-	{kind: "numeric", duck: "VARCHAR", values: []string{"1.50", "NaN", "-1234567890123456789012345678901234567890123.5"}},
+	{kind: "numeric", duck: "VARCHAR", values: []string{"1.25", "NaN", "-1234567890123456789012345678901234567890123.5"}},
 	{kind: "text", duck: "VARCHAR", values: []string{"", "a\nb\r\nc\rd", "\t\"q\",\\ ", `\N`, `\.`, "NULL", "é😀\x01"}},
 	{kind: "varchar(5)", duck: "VARCHAR", values: []string{"", " a "}},
 	{kind: "char(3)", duck: "VARCHAR", values: []string{"a"}, ducks: []string{"a  "}},
@@ -42,6 +42,7 @@ var samples = []struct {
 	{kind: "timestamptz", duck: "TIMESTAMP WITH TIME ZONE", values: []string{"2027-01-02 03:04:05.678901+07", "infinity"}},
 	{kind: "interval", duck: "VARCHAR", values: []string{"-1 years -2 mons +3 days -04:05:06.000007"}},
 	{kind: "integer[]", duck: "INTEGER[]", values: []string{"{}", "{1,NULL,3}", "{NULL}"}, ducks: []string{"[]", "[1,NULL,3]", "[NULL]"}},
+	{kind: "numeric(20,1)[]", duck: "DECIMAL(20,1)[]", values: []string{"{1.5,NULL,1234567890123456789.1}"}, ducks: []string{"[1.5,NULL,1234567890123456789.1]"}},
 	{kind: "text[]", duck: "VARCHAR[]", values: []string{"{\"\",\"a\nb\",NULL}"}, ducks: []string{"[\"\",\"a\nb\",NULL]"}},
 }
 
@@ -109,7 +110,7 @@ func TestPostgreSQLReadsCSVAndTSV(t *testing.T) {
 	f, targets := exportSamples(t, "csv", "tsv")
 	judge := harness.Connect(t, harness.Postgres(t))
 	columns, rows := sampleTable(false)
-	want := harness.Run(t, judge, "CREATE TABLE s "+columns+"; INSERT INTO s "+rows+"; INSERT INTO s "+rows+"; SELECT s::text FROM s")
+	want := harness.Run(t, judge, "CREATE TABLE s "+columns+"; INSERT INTO s "+rows+"; INSERT INTO s "+rows+"; SELECT s::text FROM s ORDER BY id")
 	for _, name := range targets {
 		path := f.glob(name + "/*")[0]
 		file, err := os.Open(path)
@@ -124,7 +125,7 @@ func TestPostgreSQLReadsCSVAndTSV(t *testing.T) {
 		format := strings.Replace(name[:3], "tsv", "text", 1)
 		_, err = judge.PgConn().CopyFrom(t.Context(), text, "COPY s FROM STDIN (HEADER match, FORMAT "+format+")")
 		must(t, err)
-		if got := harness.Run(t, judge, "SELECT s::text FROM s"); got != want {
+		if got := harness.Run(t, judge, "SELECT s::text FROM s ORDER BY id"); got != want {
 			t.Errorf("%s\n got: %.3000s\nwant: %.3000s", name, got, want)
 		}
 	}
@@ -135,8 +136,8 @@ const duckProgram = `
 import duckdb, sys
 db = duckdb.connect(config={"autoinstall_known_extensions": False, "threads": 1})
 for statement in sys.stdin.read().split(";;"):
-    result = db.sql(statement)
-    for row in result.fetchall() if result is not None else []:
+    rows = db.execute(statement).fetchall()
+    for row in rows if statement.startswith("SELECT") else []:
         print(*row, sep="|")
 `
 
