@@ -174,7 +174,7 @@ func TestOnlyADatabaseThatNeverExportedDropsRows(t *testing.T) {
 	files := storagetest.New()
 	files.Mem.TestingSetDiskUsage(vfs.DiskUsage{AvailBytes: 1 << 40, TotalBytes: 4000})
 	f := start(t, files, "", nil)
-	f.unclaimedBytes = 3*int64(len(series(1, 1000).Encode(nil))) + 100
+	f.unclaimedBytes = 3*int64(len(series(1, 1000).Pack(nil))) + 100
 	for range 10 {
 		must(t, f.Admit(route))
 		f.insert(1000)

@@ -20,6 +20,8 @@ const privateGroups = 1 << 16
 type Layer struct {
 	Groups   *aggregate.Table
 	Replaces bool
+	// Rebuilds is set if the layer comes of a rebuild from exported rows.
+	Rebuilds bool
 }
 
 // Layers has the layers of some views, oldest first, by storage id.
@@ -66,6 +68,7 @@ func (d *Delta) Release() {
 		return
 	}
 	d.Groups.Reset()
+	d.Rebuilds = false
 	d.Replaces, d.Unmatched, d.overflow = false, 0, nil
 	d.View.deltas.Put(d)
 }
@@ -114,7 +117,7 @@ func (d *Delta) Absorb(later *Delta) {
 // Freeze returns the delta as it is now, for a statement that reads its own transaction's work.
 func (d *Delta) Freeze() Layer {
 	d.frozen = true
-	return Layer{d.Groups.Freeze(), d.Replaces}
+	return Layer{d.Groups.Freeze(), d.Replaces, d.Rebuilds}
 }
 
 // journalHeader is the size of what starts each chunk of a journal entry: the view's storage id, and 1 if it replaces.

@@ -208,7 +208,7 @@ func (s *Statement) Insert(relation *catalog.Relation, rows *types.Batch) error 
 // Table implements exec.Writer.
 func (s *Statement) Table(relation *catalog.Relation) (exec.TableWriter, error) {
 	if editor := s.editors[relation.ID]; editor != nil {
-		return editor, nil
+		return notedEditor{editor, s, relation.ID}, nil
 	}
 	if relation.TTL != nil {
 		return s.expiring(relation)
