@@ -103,7 +103,11 @@ func (r *reader) settings(root ast.Node) (*Deployment, error) {
 func (r *reader) parse(text []byte) (ast.Node, error) {
 	file, err := parser.ParseBytes(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		return nil, &Error{r.path, syntax.GetToken().Position.Line, syntax.GetMessage()}
+		message := syntax.GetMessage()
+		if bytes.ContainsRune(text, '\u00a0') {
+			message += "; the file has a no-break space, which YAML does not take for a space"
+		}
+		return nil, &Error{r.path, syntax.GetToken().Position.Line, message}
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", r.path, err)
 	}

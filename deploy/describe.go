@@ -29,6 +29,7 @@ func (d *Deployment) Describe() []string {
 		add(true, fmt.Sprintf("target %q", name), d.Export[name].describe())
 	}
 	add(len(d.Unused) > 0, "does not apply", strings.Join(d.Unused, ", "))
+	add(len(lines) == 0, "nothing is set", "the defaults apply, and there is no target")
 	return lines
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 )
 
 // maxNamePart bounds the nonce and the time, so that a file's name has room for its stream.
@@ -42,7 +43,7 @@ func fileConnector(t *Target) connector {
 }
 
 func fitsFileName(text string) bool {
-	return len(text) <= maxNamePart && !strings.ContainsAny(text, `/\`) && !strings.ContainsFunc(text, unicode.IsControl)
+	return len(text) <= maxNamePart && utf8.ValidString(text) && !strings.ContainsAny(text, `/\`) && !strings.ContainsFunc(text, unicode.IsControl)
 }
 
 func parseNonce(text string) (string, error) {

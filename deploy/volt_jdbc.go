@@ -34,6 +34,8 @@ func (v voltReader) jdbcConnector(t *Target) connector {
 			return needs("jdbcurl")
 		case p.User == "":
 			return needs("jdbcuser")
+		case p.CreateTables && !ignoreGenerations && t.Volt.Lowercase:
+			p.Table = "e{generation}_{stream}"
 		case p.CreateTables && !ignoreGenerations:
 			p.Table = "E{generation}_{stream}"
 		}

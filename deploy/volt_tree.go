@@ -109,7 +109,7 @@ func (r *reader) addYAML(parent *element, name string, line int, node ast.Node) 
 		entries, err := r.entries(node)
 		e := parent.add(name, line, "")
 		for i := 0; i < len(entries) && err == nil; i++ {
-			err = r.addYAML(e, keyOf(entries[i]), lineOf(entries[i].Key), entries[i].Value)
+			err = r.addYAML(e, strings.TrimSpace(keyOf(entries[i])), lineOf(entries[i].Key), entries[i].Value)
 		}
 		return err
 	}

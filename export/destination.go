@@ -52,6 +52,12 @@ func (m *Manager) findDeclaration(name string) *declaration {
 	return nil
 }
 
+// mayShowTimes reports whether a target has a use for the time of each transaction, or could once it is declared.
+func (m *Manager) mayShowTimes(name string) bool {
+	declared := m.findDeclaration(name)
+	return declared == nil || declared.config.Volt != nil
+}
+
 // expire removes what a destination has held for longer than keep, while its declaration lasts.
 func (m *Manager) expire(d *destination, declared *declaration) {
 	keep := declared.config.Keep

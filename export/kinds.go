@@ -32,7 +32,7 @@ func (m *Manager) build(ctx context.Context, name string, config deploy.Target) 
 		built, err = m.newFolder(config)
 	}
 	if config.Volt != nil {
-		built = &volt.Destination{Inner: built, Config: config.Volt, OmitNewRows: config.Postgres != nil, Now: time.Now}
+		built = &volt.Destination{Inner: built, Config: config.Volt, OmitNewRows: config.Postgres != nil}
 	}
 	return built, err
 }

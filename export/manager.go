@@ -25,8 +25,6 @@ type Manager struct {
 	logger *slog.Logger
 	// configured says that the database has, or once had, an export section.
 	configured atomic.Bool
-	// stamping says that a target shows the time of each transaction.
-	stamping atomic.Bool
 	// These are the limits of the same names, which tests lower.
 	entryBytes, unclaimedBytes int64
 

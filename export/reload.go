@@ -49,9 +49,6 @@ func (m *Manager) Reload(targets map[string]deploy.Target) (Changes, error) {
 			m.logger.Warn("the export target is down", "target", name, "error", err)
 		}
 	}
-	m.stamping.Store(slices.ContainsFunc(slices.Collect(maps.Values(targets)), func(t deploy.Target) bool {
-		return t.Volt != nil && !t.Volt.SkipInternals
-	}))
 	return m.install(targets, fresh), nil
 }
 

@@ -43,7 +43,7 @@ func (m *Manager) NewRows(route Route, columns []types.Column) *Rows {
 		r = &Rows{manager: m, entries: []entry{{spool: m.store.NewSpool()}}}
 	}
 	r.route, r.columns, r.stamp = route, columns, r.stamp[:0]
-	if m.stamping.Load() {
+	if m.mayShowTimes(route.Target) {
 		r.stamp = binary.AppendVarint(append(r.stamp, 0), time.Now().UnixMicro())
 	}
 	return r

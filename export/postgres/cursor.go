@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/weirdb/weir/export/target"
 )
 
 const cursorTable = "weir_cursors"
@@ -54,4 +56,17 @@ func (t *tableTarget) moveCursor(tx *transaction, from, to int64) error {
 		return fmt.Errorf("the stream's row in %s was changed by somebody else", cursorTable)
 	}
 	return err
+}
+
+// Recall implements target.Recaller.
+func (d *Database) Recall(source target.Source) (row int64, err error) {
+	t := &tableTarget{Database: d}
+	err = d.transact(func(tx *transaction) error {
+		if err := t.findCursors(tx); err != nil {
+			return err
+		}
+		return tx.conn.QueryRow(tx.ctx, "SELECT coalesce((SELECT last_row FROM "+t.cursors()+" WHERE (target, stream, generation) = ($1, $2, $3) FOR SHARE), 0)",
+			d.name, source.Stream, source.Generation).Scan(&row)
+	})
+	return row, err
 }

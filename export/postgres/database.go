@@ -44,6 +44,7 @@ func New(ctx context.Context, name string, config deploy.Postgres, logger *slog.
 	// With no prepared statements and no session settings, a pooler may lie between.
 	conn.DefaultQueryExecMode = pgx.QueryExecModeExec
 	settings.MaxConnIdleTime = min(settings.MaxConnIdleTime, idleTime)
+	settings.PingTimeout = config.Timeout
 	pool, err := pgxpool.NewWithConfig(ctx, settings)
 	if err != nil {
 		return nil, err
@@ -80,20 +81,24 @@ const begin = `BEGIN ISOLATION LEVEL READ COMMITTED;
 
 // transact commits what work does, unless that fails.
 func (d *Database) transact(work func(*transaction) error) (err error) {
+	silence := fmt.Errorf("no answer within %s", d.config.Timeout)
+	// The wait for a connection that other streams are using is no failure. Making one has its own timeout.
+	conn, err := d.pool.Acquire(d.ctx)
+	if pgconn.Timeout(err) || errors.Is(err, context.DeadlineExceeded) {
+		return silence
+	} else if err != nil {
+		return explain(err)
+	}
+	defer conn.Release() // This closes a connection that is still in a transaction.
 	ctx, cancel := context.WithCancelCause(d.ctx)
 	defer cancel(nil)
-	watchdog := time.AfterFunc(d.config.Timeout, func() { cancel(fmt.Errorf("no answer within %s", d.config.Timeout)) })
+	watchdog := time.AfterFunc(d.config.Timeout, func() { cancel(silence) })
 	defer watchdog.Stop()
 	defer func() {
 		if err != nil {
 			err = cmp.Or(context.Cause(ctx), explain(err))
 		}
 	}()
-	conn, err := d.pool.Acquire(ctx)
-	if err != nil {
-		return err
-	}
-	defer conn.Release() // This closes a connection that is still in a transaction.
 	tx := &transaction{ctx, conn.Conn(), func() { watchdog.Reset(d.config.Timeout) }}
 	if err := tx.exec(fmt.Sprintf(begin, min(max(d.config.Timeout, time.Second), time.Hour).Milliseconds())); err != nil {
 		return err

@@ -56,7 +56,7 @@ func (t *tableTarget) Open(stored target.Cursor) (target.Cursor, error) {
 		t.logger.Warn("PostgreSQL lacks rows that have left the outbox: they were discarded, went elsewhere, or it has lost them",
 			"stream", t.source.Stream, "first", row+1, "last", stored.Row)
 	case row > stored.Row && row != s.Committing:
-		return stored, fmt.Errorf("%s is at row %d, but this database has delivered only %d: is it a copy, or restored from a backup? "+
+		return stored, fmt.Errorf("%s is at row %d, but this database has delivered only %d: is its data folder a copy? "+
 			"Delete the stream's row there to go on from row %d", cursorTable, row, stored.Row, stored.Row+1)
 	}
 	return target.Cursor{Row: max(row, stored.Row)}, nil

@@ -18,8 +18,6 @@ type Destination struct {
 	Config *deploy.Volt
 	// OmitNewRows leaves out the new row of each update, as the jdbc connector does.
 	OmitNewRows bool
-	// Now is the time of rows that were committed before the target was declared.
-	Now func() time.Time
 }
 
 func (d *Destination) spell(name string) string {
@@ -49,6 +47,14 @@ func (d *Destination) Expire(sources []target.Source, before time.Time) error {
 		sources[i] = d.rename(source)
 	}
 	return d.Inner.Expire(sources, before)
+}
+
+// Recall implements target.Recaller, as far as Inner does.
+func (d *Destination) Recall(source target.Source) (int64, error) {
+	if inner, ok := d.Inner.(target.Recaller); ok {
+		return inner.Recall(d.rename(source))
+	}
+	return 0, nil
 }
 
 type translator struct {

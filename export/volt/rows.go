@@ -103,7 +103,7 @@ func (t *translation) next(block *target.Block) error {
 
 // describe fills the metadata columns for a batch whose first row has the given number.
 func (t *translation) describe(batch *types.Batch, first int64, origin target.Origin) {
-	constants := [...]int64{transactionAt: origin.Transaction, timestampAt: cmp.Or(origin.Time, t.Now().UnixMicro()), operationAt: insert}
+	constants := [...]int64{transactionAt: origin.Transaction, timestampAt: origin.Time, operationAt: insert}
 	if t.end < len(batch.Columns) {
 		constants[operationAt] = migrate
 	}

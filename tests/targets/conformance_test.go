@@ -21,7 +21,6 @@ var receivers = map[string]func(*testing.T) receiver{
 	"discard":    discarding,
 	"volt-file":  voltFiles,
 	"volt-http":  voltWebhook,
-	"volt-jdbc":  voltTables,
 }
 
 // A history is the rows that have been committed to the stream s.

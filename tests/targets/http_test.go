@@ -149,6 +149,22 @@ func TestHTTPTurnsResumeWithinATransaction(t *testing.T) {
 	expect(t, got.String(), want.String())
 }
 
+func TestHTTPOutboxIsFreedBetweenRefusals(t *testing.T) {
+	t.Parallel()
+	w, l := serveHTTP(t, ", batch_rows: 1000")
+	l.answerWith(status(503))
+	w.run("INSERT INTO s SELECT generate_series(1, 1000)")
+	w.awaitFailure("503")
+	w.run("INSERT INTO s VALUES (0)")
+	full := w.run("SELECT backlog_bytes FROM weir_exports")
+	l.answerWith(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Weir-First-Row") != "1" {
+			w.WriteHeader(http.StatusTooManyRequests)
+		}
+	})
+	w.await("SELECT delivered_rows, backlog_bytes < "+full+" / 2 FROM weir_exports", "1000|t")
+}
+
 func TestHTTPSAndSecrets(t *testing.T) {
 	t.Parallel()
 	l := listenWith(t, httptest.NewTLSServer)

@@ -36,6 +36,12 @@ func expectMatch(t *testing.T, got, pattern string) {
 	}
 }
 
+func weirBinary(t *testing.T) string {
+	binary, err := harness.Binary()
+	must(t, err)
+	return binary
+}
+
 // A weir is a server with a connection to it.
 type weir struct {
 	*harness.Server

@@ -3,14 +3,18 @@
 package targets
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"net/url"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/weirdb/weir/tests/harness"
 )
@@ -171,4 +175,59 @@ func TestHungTargetsHoldNothingBack(t *testing.T) {
 	w.reload(strings.Replace(deployment("1m"), "postgres://u@"+silent.Addr().String()+"/d", d.url, 1))
 	w.awaitDelivery()
 	expect(t, d.run("TABLE locked UNION ALL TABLE silent"), "1\n2\n1\n2")
+}
+
+func TestPostgresAfterARestore(t *testing.T) {
+	t.Parallel()
+	d, binary, backup := newDatabase(t), weirBinary(t), filepath.Join(t.TempDir(), "backup")
+	w := serve(t, "export:\n")
+	w.run("CREATE STREAM s EXPORT TO TARGET out (n int); INSERT INTO s VALUES (1), (2)")
+	must(t, exec.Command(binary, "backup", backup, "--url", w.URL()).Run())
+	w.reload(d.declare(""))
+	w.run("INSERT INTO s VALUES (3)")
+	must(t, w.Stop())
+
+	must(t, os.RemoveAll(w.DataDir()))
+	must(t, exec.Command(binary, "restore", backup, "--data", w.DataDir()).Run())
+	w.start()
+	w.run("INSERT INTO s VALUES (4)")
+	w.awaitDelivery()
+	expect(t, d.run("SELECT string_agg(n::text, ' ' ORDER BY n) FROM s"), "1 2 3 4")
+}
+
+func TestPostgresNeedsOnlyTheDocumentedRights(t *testing.T) {
+	t.Parallel()
+	w, d := servePostgres(t, "")
+	w.run("CREATE STREAM s EXPORT TO TARGET out (n int); INSERT INTO s VALUES (1)")
+	w.awaitDelivery()
+	role := d.conn.Config().Database
+	d.run(fmt.Sprintf("CREATE ROLE %s LOGIN PASSWORD 'p'; GRANT INSERT ON s TO %[1]s; GRANT SELECT, INSERT, UPDATE ON weir_cursors TO %[1]s", role))
+	defer d.run(fmt.Sprintf("DROP OWNED BY %s; DROP ROLE %[1]s", role))
+	d.url += "&pool_max_conns=1&user=" + role
+	w.reload(d.declare(", password: p"))
+	w.run("INSERT INTO s VALUES (2)")
+	w.awaitDelivery()
+	expect(t, d.run("TABLE s"), "1\n2")
+	w.run("CREATE STREAM other EXPORT TO TARGET out (n int); INSERT INTO other VALUES (1)")
+	w.awaitFailure("permission denied for schema public")
+}
+
+func TestPostgresGetsThePasswordAsItIs(t *testing.T) {
+	t.Parallel()
+	const password = `p@ss/w?rd #'"%41`
+	mock, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	defer mock.Close()
+	w := serve(t, declare(`type: postgres, url: "postgres://u:other@`+mock.Addr().String()+`/d?sslmode=disable", password: "${P}"`), "P="+password)
+	w.run("CREATE STREAM s EXPORT TO TARGET out (n int)")
+	conn, err := mock.Accept()
+	must(t, err)
+	defer conn.Close()
+	backend := pgproto3.NewBackend(conn, conn)
+	_, err = backend.ReceiveStartupMessage()
+	backend.Send(&pgproto3.AuthenticationCleartextPassword{})
+	must(t, errors.Join(err, backend.Flush(), backend.SetAuthType(pgproto3.AuthTypeCleartextPassword)))
+	message, err := backend.Receive()
+	must(t, err)
+	expect(t, message.(*pgproto3.PasswordMessage).Password, password)
 }

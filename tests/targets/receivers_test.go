@@ -211,7 +211,6 @@ type database struct {
 	t           *testing.T
 	url         string
 	conn, admin *pgx.Conn
-	deployment  func(schema string) string
 	schemas     int
 }
 
@@ -236,23 +235,11 @@ func (d *database) declareVolt(properties ...string) string {
 	return declareVolt("jdbc", append(properties, "jdbcurl="+address, "jdbcuser="+config.User, "jdbcpassword="+config.Password)...)
 }
 
-func tables(t *testing.T) receiver {
-	d := newDatabase(t)
-	d.deployment = func(schema string) string { return d.declare(", schema: " + schema) }
-	return d
-}
-
-func voltTables(t *testing.T) receiver {
-	d := newDatabase(t)
-	d.deployment = func(schema string) string {
-		return d.declareVolt("schema="+schema, "ignoregenerations=true", "lowercase=true")
-	}
-	return d
-}
+func tables(t *testing.T) receiver { return newDatabase(t) }
 
 func (d *database) renew() string {
 	d.schemas++
-	return d.deployment(fmt.Sprint("round", d.schemas))
+	return d.declare(fmt.Sprint(", schema: round", d.schemas))
 }
 
 func (d *database) allow(connections bool) {

@@ -83,9 +83,7 @@ func TestReloadRaisesMaxBacklog(t *testing.T) {
 
 func TestCheck(t *testing.T) {
 	t.Parallel()
-	binary, err := harness.Binary()
-	must(t, err)
-	dir := t.TempDir()
+	binary, dir := weirBinary(t), t.TempDir()
 	check := func(text string, status int) string {
 		must(t, os.WriteFile(filepath.Join(dir, "d"), []byte(text), 0o600))
 		command := exec.Command(binary, "check", "d")
