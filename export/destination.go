@@ -104,7 +104,7 @@ func (m *Manager) Warning(name string) string {
 		return m.undeclared(deploy.TargetName(name))
 	}
 	var failure string
-	if err := declared.Check(); err != nil {
+	if err := declared.checkBriefly(); err != nil {
 		failure = err.Error()
 	}
 	for _, o := range m.outboxesOf(d) {

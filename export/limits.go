@@ -32,6 +32,9 @@ const (
 	minRetry = 100 * time.Millisecond
 	maxRetry = 3 * time.Second
 
+	// checkTime is how long a start, a reload or a CREATE STREAM waits to learn whether a target works.
+	checkTime = 5 * time.Second
+
 	// drainTime is how long a clean stop goes on delivering. The rest waits for the next start.
 	drainTime = 5 * time.Second
 )

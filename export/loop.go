@@ -77,8 +77,11 @@ func (l *loop) run() {
 	retry.InitialInterval, retry.MaxInterval, retry.RandomizationFactor = minRetry, maxRetry, 0.2
 	for l.destination.declared.Load() == l.declared {
 		stopping, wasOpen, started := l.manager.stopping.Err() != nil, l.open, time.Now()
+		before := l.position().Row
 		err := l.step(stopping || !l.live.Load())
-		l.report(err)
+		if l.report(err); l.position().Row > before {
+			retry.Reset() // A target that fails now and then is not down.
+		}
 		switch postponed, asked := errors.AsType[*target.Postponed](err); {
 		case stopping && !l.open && (err == nil || !wasOpen):
 			return
@@ -196,7 +199,7 @@ func (l *loop) deliver() error {
 	})
 	closeErr := r.entries.Close()
 	if err != nil {
-		return err
+		return errors.Join(err, l.trim()) // The target may have saved a cursor on the way.
 	}
 	l.report(nil)
 	l.taken, l.skip = r.resume()

@@ -25,6 +25,18 @@ type declaration struct {
 	leave, abort  context.CancelFunc
 }
 
+// checkBriefly is Check for those who must not wait for a folder on a mount that hangs.
+func (d *declaration) checkBriefly() error {
+	outcome := make(chan error, 1)
+	go func() { outcome <- d.Check() }()
+	select {
+	case err := <-outcome:
+		return err
+	case <-time.After(checkTime):
+		return fmt.Errorf("no answer within %s", checkTime)
+	}
+}
+
 // Changes names the targets that a reload has touched.
 type Changes struct{ Added, Changed, Removed []string }
 
@@ -45,7 +57,7 @@ func (m *Manager) Reload(targets map[string]deploy.Target) (Changes, error) {
 		m.configured.Store(true)
 	}
 	for name, declared := range fresh {
-		if err := declared.Check(); err != nil {
+		if err := declared.checkBriefly(); err != nil {
 			m.logger.Warn("the export target is down", "target", name, "error", err)
 		}
 	}
