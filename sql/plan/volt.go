@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/catalog"
@@ -29,10 +30,27 @@ func migrates(relation *catalog.Relation) bool {
 	return relation != nil && relation.Kind == catalog.Table && relation.Target != ""
 }
 
+// missingVoltFunctions are refused by name, so that a script can go on without what uses them.
+var missingVoltFunctions = func() map[string]bool {
+	set := map[string]bool{}
+	for name := range strings.FieldsSeq(`array_element astext bin bit_shift_left bit_shift_right bitand bitnot bitor bitxor centroid
+		contains csc datediff day dayofmonth dayofweek dayofyear distance dwithin field format_currency from_unixtime hex hour
+		inet6_aton inet6_ntoa inet_aton inet_ntoa is_valid_timestamp isinvalidreason isvalid latitude longitude makevalidpolygon
+		max_valid_timestamp min_valid_timestamp minute month numinteriorrings numpoints pointfromtext polygonfromtext quarter
+		regexp_position sec second set_field space str validpolygonfromtext week weekday weekofyear year`) {
+		set[name] = true
+	}
+	return set
+}()
+
 // bindVoltCall binds TO_TIMESTAMP(unit, n) and MIGRATING(). It returns nil for any other call.
 func (b *binder) bindVoltCall(call *ast.Call, sc *scope) (expr.Expr, error) {
 	if call.Name == "migrating" && len(call.Args) == 0 {
 		return b.bindVoltWord(&ast.ColumnRef{Pos: call.Pos, Name: call.Name}, sc)
+	}
+	if missingVoltFunctions[call.Name] {
+		return nil, sql.Unsupported("Volt's function %s", strings.ToUpper(call.Name)).
+			WithHint("Use PostgreSQL's form, such as CAST(a AS json) ->> 'key', EXTRACT(YEAR FROM a) or a & b.")
 	}
 	if call.Name != "to_timestamp" || len(call.Args) != 2 {
 		return nil, nil

@@ -58,9 +58,10 @@ func TestScanner(t *testing.T) {
 func FuzzScanner(f *testing.F) {
 	f.Add("a 'b;' $$;$$ E'\\'' /* /* */ */; COPY;\n1\n\\.\n")
 	f.Fuzz(func(t *testing.T, source string) {
-		scanner := NewScanner(strings.NewReader(source))
+		scanner := NewData(strings.NewReader(source))
 		for statement, err := scanner.Next(); err == nil; statement, err = scanner.Next() {
-			if statement.Text == "" || !strings.Contains(source, statement.Text) {
+			// A comment's slashes become dashes.
+			if statement.Text == "" || !strings.Contains(strings.ReplaceAll(source, "/", "-"), strings.ReplaceAll(statement.Text, "/", "-")) {
 				t.Fatalf("%q is no part of the script", statement.Text)
 			}
 		}

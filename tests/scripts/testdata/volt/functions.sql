@@ -97,3 +97,10 @@ SELECT * FROM v ORDER BY kind;
 --> since timestamp without time zone | kind text | n bigint
 --> 1970-01-02 06:00:00 | more | 2
 --> 1970-01-02 06:00:00 | one | 1
+-- DATEADD and NOW make a sliding window.
+CREATE VIEW lately AS SELECT COUNT(*) FROM s WHERE at > DATEADD(HOUR, -1, NOW);
+INSERT INTO s (at) VALUES (NOW), (DATEADD(MINUTE, -30, NOW)), (DATEADD(MINUTE, -90, NOW));
+--> INSERT 0 3
+SELECT * FROM lately;
+--> count bigint
+--> 2

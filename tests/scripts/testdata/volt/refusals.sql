@@ -64,6 +64,9 @@ CREATE INDEX i ON t (ABS(a));
 --> ERROR 0A000: an index on an expression is not supported (at 22)
 CREATE INDEX i ON t (a) WHERE b > 0;
 --> ERROR 0A000: a partial index is not supported (at 31)
+SELECT FIELD('{}', 'a');
+--> ERROR 0A000: Volt's function FIELD is not supported (at 8)
+--> HINT: Use PostgreSQL's form, such as CAST(a AS json) ->> 'key', EXTRACT(YEAR FROM a) or a & b.
 DR TABLE t;
 --> ERROR 0A000: Volt's DR TABLE is not supported (at 1)
 EXEC t.insert 1 2;
