@@ -104,6 +104,8 @@ type bodyReader struct {
 	text   []byte
 	copied int
 	shifts []ast.Shift
+	// parameters counts those of the present statement.
+	parameters int
 }
 
 // advance moves to the next token. A ? is one by itself, even next to an operator.
@@ -122,7 +124,7 @@ func (b *bodyReader) advance() {
 
 // step reads one statement, up to its semicolon or the END of the block.
 func (b *bodyReader) step(block bool) ast.ProcedureStep {
-	b.text, b.copied = nil, int(b.token.start)
+	b.text, b.copied, b.parameters = nil, int(b.token.start), 0
 	b.shifts = []ast.Shift{{From: 1, By: b.copied}}
 	if b.token.key == "truncate" {
 		b.replace("DELETE")
@@ -133,19 +135,46 @@ func (b *bodyReader) step(block bool) ast.ProcedureStep {
 		}
 	}
 	var nesting blockNesting
-	for parameters := 0; b.token.kind != endToken && b.token.key != ";" && !(block && nesting.closedBy(b.token.key)); b.advance() {
-		switch {
-		case b.token.kind == operatorToken && b.token.text == "?":
-			parameters++
-			b.replace("$" + strconv.Itoa(parameters))
-		case b.token.key == "user": // Volt has no such function.
-			b.replace(`"user"`)
+	for ; b.token.kind != endToken && b.token.key != ";"; b.advance() {
+		if block && nesting.closedBy(b.token.key) {
+			break
 		}
+		b.translate()
 	}
 	if b.end <= b.shifts[0].By {
 		panic(errorNear("syntax error", b.source, int(b.token.start), int(b.token.end)))
 	}
 	return b.parse(string(b.text) + b.source[b.copied:b.end])
+}
+
+// translate respells the present token, and any that belong to it, if PostgreSQL would not read them.
+func (b *bodyReader) translate() {
+	switch ahead := b.lexer; {
+	case isPlaceholder(b.token):
+		b.replace(b.parameter())
+	case b.token.key == "user": // Volt has no such function.
+		b.replace(`"user"`)
+	case b.token.key == "not" && ahead.next().key == "in" && isPlaceholder(ahead.next()):
+		b.replace("<>")
+		b.advance()
+		b.listParameter("ALL")
+	case b.token.key == "in" && isPlaceholder(ahead.next()):
+		b.listParameter("= ANY")
+	}
+}
+
+func isPlaceholder(t token) bool { return t.kind == operatorToken && t.text == "?" }
+
+func (b *bodyReader) parameter() string {
+	b.parameters++
+	return "$" + strconv.Itoa(b.parameters)
+}
+
+// listParameter respells IN ?, whose argument is an array.
+func (b *bodyReader) listParameter(quantifier string) {
+	b.replace(quantifier)
+	b.advance()
+	b.replace("(" + b.parameter() + ")")
 }
 
 // replace writes other text for the present token, and keeps it apart from its neighbours.

@@ -13,6 +13,11 @@ import (
 // bindColumn binds a name that means a column or a whole row.
 func (b *binder) bindColumn(ref *ast.ColumnRef, sc *scope) (output, error) {
 	r, column, err := b.findColumn(ref, sc)
+	if err != nil && sql.AsError(err).Code == sql.UndefinedColumn {
+		if word, err := b.bindVoltWord(ref, sc); word != nil || err != nil {
+			return output{name: ref.Name, value: word, position: ref.Position()}, err
+		}
+	}
 	switch {
 	case err != nil:
 		return output{}, sql.Locate(err, ref.Position())

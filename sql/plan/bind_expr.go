@@ -51,11 +51,6 @@ func (b *binder) bindNode(e ast.Expr, sc *scope) (expr.Expr, error) {
 		return b.typer.Param(e.Number)
 	case *ast.ColumnRef:
 		out, err := b.bindColumn(e, sc)
-		if err != nil && sql.AsError(err).Code == sql.UndefinedColumn {
-			if word, err := b.bindVoltWord(e, sc); word != nil || err != nil {
-				return word, err
-			}
-		}
 		return out.value, err
 	case *ast.Star:
 		return b.bindStar(e, sc)

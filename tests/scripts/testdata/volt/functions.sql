@@ -52,6 +52,9 @@ SELECT APPROX_COUNT_DISTINCT(x) FROM unnest('{1,2,2,NULL}'::int[]) x;
 SELECT NOW = NOW(), NOW = CURRENT_TIMESTAMP, DATEADD(DAY, -1, NOW) < NOW FROM t;
 --> ?column? boolean | ?column? boolean | ?column? boolean
 --> t | t | t
+SELECT n = now(), n = now FROM (SELECT NOW n, NOW, count(*) FROM t GROUP BY NOW ORDER BY NOW) s;
+--> ?column? boolean | ?column? boolean
+--> t | t
 -- They count in UTC, whatever the session's zone.
 SET TIME ZONE 'America/New_York';
 SELECT TRUNCATE(DAY, z), DATEADD(DAY, 1, z), SINCE_EPOCH(SECOND, z), TIME_WINDOW(DAY, 1, z) FROM (SELECT timestamptz '2024-03-09 22:00') s (z);

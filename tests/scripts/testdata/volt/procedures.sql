@@ -46,6 +46,11 @@ CREATE PROCEDURE hours AS BEGIN SELECT TIME_WINDOW(HOUR, 1, seen, END), TO_TIMES
 CALL hours(60, -1, 1700000000000000);
 --> time_window timestamp without time zone | to_timestamp timestamp without time zone
 --> 2023-11-14 23:00:00 | 1970-01-01 00:01:00
+CREATE PROCEDURE some_ AS SELECT id FROM item WHERE id IN ? AND name NOT IN ?;
+CALL some_('{1,2}', ARRAY['x!']);
+--> id integer
+--> 1
+DROP PROCEDURE some_;
 -- A call is atomic.
 CREATE PROCEDURE both_ AS BEGIN INSERT INTO bid VALUES (?, 1); INSERT INTO item (id) VALUES (?); END;
 CALL both_(7, 1);
