@@ -34,14 +34,14 @@ func commitCases(s scale) []benchmark {
 		script:   "\\startpipeline\n" + strings.Repeat(insertBid, pipelineRows) + `\endpipeline`,
 		protocol: "prepared", clients: 4, runs: s.of(10_000), rows: pipelineRows,
 	}
-	return []benchmark{
+	return append([]benchmark{
 		valuesLists(s),
 		// Transactions of many rows would deadlock in the trigger.
 		{name: "pipelines", about: "pipelines of 100 inserts, 4 clients", unit: rowRate, sides: againstBareTable(pipeline.run, 1.5)},
 		singleRows(1, s.of(15_000), 1),
 		singleRows(8, s.of(50_000), 1.3),
 		singleRows(64, s.of(80_000), 1.7),
-	}
+	}, procedureCases(s)...)
 }
 
 func againstBareTable(work step, goal float64) []side {
