@@ -67,6 +67,14 @@ func (p pebbleFS) Remove(path string) error {
 	return p.FS.Remove(path)
 }
 
+func (p pebbleFS) Link(from, to string) error {
+	return p.store.withRoom(true, func() error { return p.FS.Link(from, to) })
+}
+
+func (p pebbleFS) Rename(from, to string) error {
+	return p.store.withRoom(true, func() error { return p.FS.Rename(from, to) })
+}
+
 func (p pebbleFS) wrap(file vfs.File, path string, category vfs.DiskWriteCategory, size int64) vfs.File {
 	// A compaction gives up, which frees what it has written. Pebble tries it again.
 	file = patientFile{file, p.store, category != compactionCategory}

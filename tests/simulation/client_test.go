@@ -22,6 +22,8 @@ type tenant struct {
 	InDoubt *model
 	// LastID numbers all rows, committed or not. LastTicket is the latest value of the sequence.
 	LastID, LastTicket int64
+	// Shown is the highest version that another client has read.
+	Shown int64
 }
 
 // own gives a statement the names of the tenant's relations.
@@ -45,9 +47,16 @@ func (c *client) work() {
 		}
 		ticket, err := c.send(txn)
 		c.life.ifAlive(func() { c.conclude(txn, ticket, err) })
-		if c.random.IntN(8) == 0 {
+		if c.peek(pick(c.random, c.life.Tenants...)); c.random.IntN(8) == 0 {
 			c.check()
 		}
+	}
+}
+
+// peek reads a tenant's version while that may be committing. No crash may take back what it shows.
+func (c *client) peek(other *tenant) {
+	if rows, err := query(c.conn, other.own("TABLE version@")); err == nil {
+		c.life.ifAlive(func() { other.Shown = max(other.Shown, value(strconv.ParseInt(rows[0][0], 10, 64))) })
 	}
 }
 
@@ -115,6 +124,9 @@ func (c *client) check() {
 	}
 	c.life.ifAlive(func() {
 		c.life.require(differences)
+		if survivor.Version < c.Shown {
+			c.life.require(fmt.Errorf("tenant %d is at version %d, but a reader has seen %d", c.Number, survivor.Version, c.Shown))
+		}
 		if survivor == c.InDoubt {
 			c.life.Counts["commits found whole that were never acknowledged"]++
 		}

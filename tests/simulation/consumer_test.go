@@ -1,29 +1,17 @@
 package simulation
 
 import (
-	"bytes"
-	"encoding/csv"
 	"fmt"
 	"hash/crc32"
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
-	"github.com/weirdb/weir/deploy"
 	"github.com/weirdb/weir/storage/storagetest"
 )
-
-func deployment(_ uint64, random *rand.Rand) *deploy.Deployment {
-	return &deploy.Deployment{Export: map[string]deploy.Target{"out": {
-		Type: "csv", Dir: exportDir,
-		RollEvery: pick(random, 300*time.Millisecond, 10*time.Second, time.Hour), RollSize: pick[int64](random, 1<<10, 100<<10, 1<<30),
-	}}}
-}
 
 // A consumer takes finished export files away, and checks their rows as it goes.
 type consumer struct {
@@ -34,10 +22,12 @@ type consumer struct {
 	// Scratch has the ids from each scratch stream, by series, and Migrated the rows counted in each bucket.
 	Scratch  map[string][]int64
 	Migrated map[string]int
+	// Turns counts the rows of each alert for each key.
+	Turns map[string]int
 }
 
 func newConsumer() consumer {
-	return consumer{map[string]uint32{}, map[string]int{}, map[string][]int64{}, map[string]int{}}
+	return consumer{map[string]uint32{}, map[string]int{}, map[string][]int64{}, map[string]int{}, map[string]int{}}
 }
 
 // take runs while no transaction is open or in doubt, so the files may hold nothing but committed rows.
@@ -57,7 +47,7 @@ func (c *consumer) take(files *vfs.MemFS, tenants []*tenant, counts map[string]i
 			continue
 		}
 		c.Sums[name] = sum
-		rows, err := decode(content)
+		rows, err := decode(name, content)
 		if err == nil {
 			err = c.checkFile(name, rows, tenants)
 		}
@@ -69,26 +59,6 @@ func (c *consumer) take(files *vfs.MemFS, tenants []*tenant, counts map[string]i
 	return nil
 }
 
-// A record is an exported row, by column name.
-type record map[string]string
-
-func decode(content []byte) (rows []record, err error) {
-	lines, err := csv.NewReader(bytes.NewReader(content)).ReadAll()
-	for _, line := range lines[min(1, len(lines)):] {
-		r := record{}
-		for i, name := range lines[0] {
-			r[name] = line[i]
-		}
-		rows = append(rows, r)
-	}
-	return rows, err
-}
-
-func (r record) number(column string) int64 {
-	n, _ := strconv.ParseInt(r[column], 10, 64) // What is no number differs from the model.
-	return n
-}
-
 func (c *consumer) checkFile(name string, rows []record, tenants []*tenant) error {
 	parts := strings.Split(name[:strings.IndexByte(name, '.')], "-")
 	stream, series, first := parts[0], parts[0]+"-"+parts[1], value(strconv.Atoi(parts[2]))
@@ -96,8 +66,9 @@ func (c *consumer) checkFile(name string, rows []record, tenants []*tenant) erro
 		return fmt.Errorf("it has %d rows, and comes after row %d", len(rows), c.Rows[series])
 	}
 	kind, t := stream[:len(stream)-1], tenants[stream[len(stream)-1]-'0']
+	bars := t.Committed.bars()
 	for _, r := range rows {
-		if err := c.checkRow(kind, series, r, t); err != nil {
+		if err := c.checkRow(kind, series, r, t, bars); err != nil {
 			return fmt.Errorf("row %d: %w", c.Rows[series]+1, err)
 		}
 		c.Rows[series]++
@@ -105,20 +76,30 @@ func (c *consumer) checkFile(name string, rows []record, tenants []*tenant) erro
 	return nil
 }
 
-func (c *consumer) checkRow(kind, series string, r record, t *tenant) error {
+func (c *consumer) checkRow(kind, series string, r record, t *tenant, bars []bar) error {
 	switch m, n := &t.Committed, c.Rows[series]; kind {
 	case "event":
 		if n >= len(m.Events) {
 			return fmt.Errorf("id %s is not committed", r["id"])
 		}
 		e := m.Events[n]
-		if got, want := row(r["id"], r["k"], r["x"], r["at"], r["note"]), row(e.ID, e.K, e.X, timestamp(e.At), e.note()); got != want {
+		if got, want := row(r["id"], r["k"], r["x"], r.seconds("at"), r["note"]), row(e.ID, e.K, e.X, e.At, e.note()); got != want {
 			return fmt.Errorf("got %.80q, want %.80q", got, want)
 		}
+	case "bars":
+		if got := (bar{r.number("k"), r.number("n"), r.number("total")}); n >= len(bars) || got != bars[n] {
+			return fmt.Errorf("the bar %v is not the next of %d", got, len(bars))
+		}
+	case "rich", "quiet":
+		key := row(kind, t.Number, r["k"])
+		if want := [...]string{"raised", "cleared"}[c.Turns[key]%2]; r["state"] != want {
+			return fmt.Errorf("key %s is %s twice running", r["k"], r["state"])
+		}
+		c.Turns[key]++
 	case "scratch":
 		c.Scratch[series] = append(c.Scratch[series], r.number("id"))
 	case "buckets":
-		c.Migrated[row(t.Number, r["bucket"])] += int(r.number("n"))
+		c.Migrated[row(t.Number, r.seconds("bucket"))] += int(r.number("n"))
 	}
 	return nil
 }
@@ -133,12 +114,31 @@ func (c *consumer) checkComplete(tenants []*tenant) error {
 		if got, want := c.scratchOf(t), t.Committed.Scratch; !slices.Equal(got, want) {
 			return fmt.Errorf("the export files of tenant %d have the scratch rows %v, want %v", t.Number, got, want)
 		}
+		if err := c.checkDerived(t); err != nil {
+			return err
+		}
 		for _, e := range t.Committed.Events {
-			migrated[row(t.Number, timestamp(e.bucket()))]++
+			migrated[row(t.Number, e.bucket())]++
 		}
 	}
 	if !maps.Equal(c.Migrated, migrated) {
 		return fmt.Errorf("the export files have the migrated groups %v, want %v", c.Migrated, migrated)
+	}
+	return nil
+}
+
+func (c *consumer) checkDerived(t *tenant) error {
+	m := &t.Committed
+	if got, want := c.rowsOf(t.own("bars@")), len(m.bars()); got != want {
+		return fmt.Errorf("the export files of tenant %d have %d bars of %d", t.Number, got, want)
+	}
+	for k := range int64(keyCount) {
+		// By now every key that has had a row has fallen silent.
+		silent := slices.ContainsFunc(m.Events, func(e event) bool { return e.K == k })
+		rich, quiet := c.Turns[row("rich", t.Number, k)], c.Turns[row("quiet", t.Number, k)]
+		if rich != m.Turns[k] || (quiet%2 == 1) != silent {
+			return fmt.Errorf("the export files of tenant %d have %d and %d alerts for key %d, want %d and silent %t", t.Number, rich, quiet, k, m.Turns[k], silent)
+		}
 	}
 	return nil
 }

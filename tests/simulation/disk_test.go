@@ -150,6 +150,10 @@ func (d *disk) Rename(from, to string) error {
 	})
 }
 
+func (d *disk) Link(from, to string) error {
+	return d.take(nameStep, to, nil, func() error { return d.FS.Link(from, to) })
+}
+
 func (d *disk) Remove(path string) error {
 	return d.take(nameStep, path, nil, func() error { return d.FS.Remove(path) })
 }

@@ -70,7 +70,7 @@ func (l *life) settle() {
 	l.clock.Store(l.Now)
 	l.start()
 	clients := l.connect()
-	time.Sleep(2 * time.Minute)
+	time.Sleep(5 * time.Second)
 	each(clients, (*client).check)
 	l.stop(clients)
 	l.consume()

@@ -23,11 +23,24 @@ CREATE MATERIALIZED VIEW overall@ AS SELECT count(*) AS keys, coalesce(sum(n), 0
 CREATE MATERIALIZED VIEW notes@ AS SELECT note, sum(id) FROM event@ WHERE length(note) > 100 GROUP BY note;
 CREATE MATERIALIZED VIEW spending@ AS SELECT owner, sum(x) FROM event@ JOIN account@ USING (k) GROUP BY owner;
 CREATE MATERIALIZED VIEW buckets@ MIGRATE TO TARGET out USING TTL 60 SECONDS ON COLUMN bucket AS
-  SELECT date_bin('10 seconds', at, '2000-01-01') AS bucket, count(*) AS n FROM event@ GROUP BY 1`
+  SELECT date_bin('10 seconds', at, '2000-01-01') AS bucket, count(*) AS n FROM event@ GROUP BY 1;
+CREATE MATERIALIZED VIEW minute@ AS SELECT k, count(*) AS n, max(x) FROM event@ WHERE at > now() - interval '1 minute' GROUP BY k;
+CREATE MATERIALIZED VIEW busy@ AS SELECT coalesce(sum(n), 0) AS n FROM minute@;
+
+CREATE STREAM bars@ EXPORT TO TARGET out AS SELECT k, count(*) AS n, sum(x) AS total FROM event@ GROUP BY k WINDOW CLOSE WHEN sum(x) >= 50;
+CREATE MATERIALIZED VIEW bar_totals@ AS SELECT count(*), coalesce(sum(total), 0) AS total FROM bars@;
+CREATE STREAM changes@ AS CHANGES OF account@;
+CREATE MATERIALIZED VIEW opened@ AS SELECT countif(weir_op = 'add') - countif(weir_op = 'remove') AS n FROM changes@;
+CREATE ALERT rich@ EXPORT TO TARGET out AS SELECT k FROM account@ WHERE balance > 500;
+CREATE MATERIALIZED VIEW turns@ AS SELECT k, count(*) FROM rich@ GROUP BY k;
+CREATE ALERT quiet@ EXPORT TO TARGET out AS SELECT k FROM event@ GROUP BY k HAVING max(at) < now() - interval '30 seconds'`
 
 const (
 	ttlSeconds    = 60
 	bucketSeconds = 10
+	windowSeconds = 60
+	barTotal      = 50
+	richBalance   = 500
 )
 
 // An event is a row of the stream.
@@ -63,11 +76,16 @@ type model struct {
 	// Scratch is the rows of all the streams that have had the name scratch.
 	Scratch    []int64
 	HasScratch bool
+	// Turns counts how often the alert on each account was raised or cleared.
+	Turns map[int64]int
+	// Keyed is the statements of the last transaction with a dedup key, and KeyedAt its time.
+	Keyed   []string
+	KeyedAt int64
 }
 
 func (m model) clone() model {
 	m.Events, m.Billed, m.Scratch = slices.Clip(m.Events), slices.Clip(m.Billed), slices.Clip(m.Scratch)
-	m.Accounts, m.ResetAt = cloneMap(m.Accounts), cloneMap(m.ResetAt)
+	m.Accounts, m.ResetAt, m.Turns = cloneMap(m.Accounts), cloneMap(m.ResetAt), cloneMap(m.Turns)
 	return m
 }
 
@@ -91,7 +109,7 @@ func (m *model) expectations(at moment) []expectation {
 		return []expectation{{"SELECT name FROM weir_streams WHERE name LIKE '%@'", nil}}
 	}
 	all := []expectation{{"TABLE version@", []string{row(m.Version)}}, {"TABLE billed@", slices.Clone(m.Billed)}}
-	return slices.Concat(all, m.expectTables(), m.expectViews(), m.expectDefinitions(), m.expectOverTime(at))
+	return slices.Concat(all, m.expectTables(), m.expectViews(), m.expectDerived(), m.expectDefinitions(), m.expectOverTime(at))
 }
 
 func (m *model) expectTables() []expectation {
@@ -145,6 +163,42 @@ func (m *model) totals() map[int64][]event {
 	return totals
 }
 
+// A bar is a closed predicate window.
+type bar struct{ k, n, total int64 }
+
+func (m *model) bars() (closed []bar) {
+	open := map[int64]bar{}
+	for _, e := range m.Events {
+		b := bar{e.K, open[e.K].n + 1, open[e.K].total + e.X}
+		if open[e.K] = b; b.total >= barTotal {
+			closed = append(closed, b)
+			delete(open, e.K)
+		}
+	}
+	return closed
+}
+
+// noteTurns counts the alerts of a commit, which see only its net change.
+func (m *model) noteTurns(before *model) {
+	for k := range int64(keyCount) {
+		if (m.Accounts[k].Balance > richBalance) != (before.Accounts[k].Balance > richBalance) {
+			m.Turns[k]++
+		}
+	}
+}
+
+func (m *model) expectDerived() []expectation {
+	bars, total := m.bars(), int64(0)
+	for _, b := range bars {
+		total += b.total
+	}
+	return []expectation{
+		{"TABLE bar_totals@", []string{row(len(bars), total)}},
+		{"TABLE opened@", []string{row(len(m.Accounts))}},
+		{"TABLE turns@", rowsOf(m.Turns, func(k int64, n int) string { return row(k, n) })},
+	}
+}
+
 func (m *model) expectDefinitions() []expectation {
 	all := []expectation{{
 		`SELECT to_regclass('recent@') IS NOT NULL, to_regclass('scratch@') IS NOT NULL,
@@ -165,7 +219,16 @@ func (m *model) expectOverTime(at moment) []expectation {
 		// A group that had expired before the clock went back may have been removed, or not.
 		query += fmt.Sprintf(" WHERE bucket > to_timestamp(%d)", at.latest-ttlSeconds)
 	}
-	return []expectation{{query, rowsOf(buckets, func(bucket int64, events []event) string { return row(bucket, len(events)) })}}
+	all := []expectation{{query, rowsOf(buckets, func(bucket int64, events []event) string { return row(bucket, len(events)) })}}
+	if at.now < at.latest {
+		return all
+	}
+	// Times are whole seconds, and so are the window's steps, so no row is late to leave.
+	inWindow := slices.DeleteFunc(slices.Clone(m.Events), func(e event) bool { return e.At <= at.now-windowSeconds })
+	byKey := groupBy(inWindow, func(e event) int64 { return e.K })
+	return append(all,
+		expectation{"TABLE minute@", rowsOf(byKey, func(k int64, events []event) string { return row(k, len(events), slices.Max(xs(events))) })},
+		expectation{"TABLE busy@", []string{row(len(inWindow))}})
 }
 
 func row(values ...any) string {

@@ -8,8 +8,11 @@ import (
 )
 
 const (
-	keyCount   = 12
-	drawTicket = "SELECT nextval('ticket@')"
+	keyCount     = 12
+	drawTicket   = "SELECT nextval('ticket@')"
+	raiseVersion = "UPDATE version@ SET n = n + 1"
+	// keySeconds is well within the life of a dedup key.
+	keySeconds = 12 * 3600
 	columns    = "event@ (id, k, x, at, note)"
 )
 
@@ -41,14 +44,21 @@ var actions = []func(*transaction){
 func newTransaction(t *tenant, random *rand.Rand, w *world) *transaction {
 	txn := &transaction{model: t.Committed.clone(), tenant: t, random: random, now: w.Now}
 	txn.add("BEGIN")
-	if txn.Version == 0 {
+	switch choice := random.IntN(12); {
+	case txn.Version == 0:
 		txn.add("%s", schema)
+	case choice == 0 && txn.Keyed != nil && w.Latest-txn.KeyedAt < keySeconds:
+		return txn.repeat()
+	case choice == 1:
+		txn.insertWithKey()
+	default:
+		for range pick(random, 1, 1, 1, 2, 4) {
+			pick(random, actions...)(txn)
+		}
 	}
-	for range pick(random, 1, 1, 1, 2, 4) {
-		pick(random, actions...)(txn)
-	}
+	txn.noteTurns(&t.Committed)
 	txn.Version++
-	txn.add("UPDATE version@ SET n = n + 1")
+	txn.add(raiseVersion)
 	switch random.IntN(20) {
 	case 0:
 		txn.rollsBack = true
@@ -86,6 +96,20 @@ func (t *transaction) insert() {
 		values = append(values, fmt.Sprintf("(%d, %d, %d, '%s', '%s')", e.ID, e.K, e.X, timestamp(e.At), e.note()))
 	}
 	t.add("INSERT INTO %s VALUES %s", columns, strings.Join(values, ", "))
+}
+
+func (t *transaction) insertWithKey() {
+	t.add("SET LOCAL weir.dedup_key = 'batch @ %d'", t.tenant.LastID)
+	t.insert()
+	t.Keyed, t.KeyedAt = []string{t.statements[1].text, t.statements[2].text, raiseVersion, "COMMIT"}, t.now
+}
+
+// repeat sends a committed transaction again, which must change nothing.
+func (t *transaction) repeat() *transaction {
+	for _, text := range t.Keyed {
+		t.add("%s", text)
+	}
+	return t
 }
 
 // copyRows is sometimes so large that its journal entry and its outbox entry go to segment files.
