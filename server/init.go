@@ -136,3 +136,6 @@ func (*initRun) CopyOut(int, bool) error                            { return nil
 func (*initRun) CopyData([]byte) error                              { return nil }
 func (*initRun) CopyDone() error                                    { return nil }
 func (*initRun) Wake(bool)                                          {}
+
+// Flush comes before a wait for a subscription's changes, which would keep the server from ever starting.
+func (*initRun) Flush() error { return sql.Unsupported("SUBSCRIBE in an init script") }

@@ -26,6 +26,8 @@ type Stream struct {
 	Views []*views.View
 	// Joined are the tables and views that a row is joined to on its way.
 	Joined []*catalog.Relation
+	// JoinedByTaps are those that only subscriptions may need.
+	JoinedByTaps []*catalog.Relation
 
 	// members are the stream itself, and then those that are derived from it.
 	members []member

@@ -73,7 +73,7 @@ func startWorkers(source copySource, writer *Writer, skips *copyformat.SkipCount
 	}
 	queue, parts := p.queue, make([][]*views.Delta, len(writer.deltas))
 	for i, delta := range writer.deltas {
-		if !delta.View.Layout.NeedsOrder() {
+		if !delta.View.NeedsOrder() {
 			parts[i] = delta.Split(count)
 		}
 	}

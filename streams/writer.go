@@ -45,7 +45,7 @@ func (w *Writer) count(other *feed) {
 func (w *Writer) catchUp(writers []*Writer) {
 	for _, later := range writers[slices.Index(writers, w)+1:] {
 		for i, delta := range later.deltas {
-			if !delta.View.Layout.NeedsOrder() || delta.IsEmpty() || w.stream == nil || later.stream == nil {
+			if !delta.View.NeedsOrder() || delta.IsEmpty() || w.stream == nil || later.stream == nil {
 				continue
 			}
 			if own := slices.Index(w.stream.Views, delta.View); own >= 0 {

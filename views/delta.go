@@ -41,6 +41,8 @@ type Delta struct {
 	encoded  []byte
 	// frozen is set once a statement may be reading the groups, which then cannot be recycled.
 	frozen bool
+	// tapped has the raw rows or the error of a view that IsTap.
+	tapped Contribution
 }
 
 // NewDelta returns an empty delta, which the caller releases.
@@ -69,15 +71,19 @@ func (d *Delta) Release() {
 	}
 	d.Groups.Reset()
 	d.Rebuilds = false
-	d.Replaces, d.Unmatched, d.overflow = false, 0, nil
+	d.Replaces, d.Unmatched, d.overflow, d.tapped = false, 0, nil, Contribution{}
 	d.View.deltas.Put(d)
 }
 
 // IsEmpty reports whether the delta changes no group.
-func (d *Delta) IsEmpty() bool { return d.Groups.Len() == 0 }
+func (d *Delta) IsEmpty() bool { return d.Groups.Len() == 0 && d.tapped.isEmpty() }
 
 // Follow adds what a change of the view's sources does to it.
 func (d *Delta) Follow(change *Change) error {
+	if d.View.IsTap() {
+		d.tap(change)
+		return nil
+	}
 	f := d.startFolding(change.Now, change.Before)
 	defer d.stopFolding()
 	if err := f.input.follow(change, f.fold); err != nil {
@@ -111,6 +117,7 @@ func (d *Delta) Absorb(later *Delta) {
 		d.Groups.Merge(later.Groups)
 	}
 	d.Unmatched += later.Unmatched
+	d.absorbTapped(later)
 	later.Release()
 }
 

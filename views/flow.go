@@ -43,6 +43,8 @@ func (b *flowBuilder) build(node plan.Node) flow {
 		return &sourceFlow{node: node, keepsExpired: b.keepsExpired}
 	case *plan.Filter:
 		return b.step(node.Input, b.filter(node.Conditions, node.Input.Output(), node.Output()))
+	case *plan.Barrier:
+		return b.barrier(node)
 	case *plan.Project:
 		return b.step(node.Input, b.project(node))
 	case *plan.Join:

@@ -38,6 +38,9 @@ func (v *View) newFolding() *folding {
 	builder := flowBuilder{env: &v.env, unmatched: &f.unmatched, keepsExpired: v.Relation.KeepsExpired, lenient: v.Relation.PartOf != 0}
 	f.input = builder.build(v.Query.Input)
 	f.joins, f.fold = builder.joins, f.add
+	if v.Private != nil && v.Private.Plan.Raw() {
+		f.fold = f.keepRaw(v)
+	}
 	if v.Query.Sliding != nil {
 		window, add := newWindow(v.Query.Sliding, &f.env), f.fold
 		f.fold = func(rows *types.Batch, removed bool) error { return window.apply(rows, removed, add) }
@@ -58,6 +61,9 @@ func (f *folding) add(rows *types.Batch, removed bool) error {
 }
 
 func (f *folding) check(bytes int) error {
+	if v := f.delta.View; v.Private != nil {
+		return v.Private.check(bytes, &v.env)
+	}
 	if bytes <= f.maxBytes {
 		return nil
 	}

@@ -15,10 +15,12 @@ type sourceFlow struct {
 	node         *plan.Scan
 	keepsExpired bool
 	picked       types.Batch
+	// guard, if set, keeps a view from finishing the aggregates of hidden groups.
+	guard *exec.Guard
 }
 
 func (f *sourceFlow) request() exec.Scan {
-	return exec.Scan{Relation: f.node.Relation, Columns: f.node.Positions}
+	return exec.Scan{Relation: f.node.Relation, Columns: f.node.Positions, Guard: f.guard}
 }
 
 func (f *sourceFlow) follow(change *Change, out sink) error {

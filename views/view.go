@@ -18,6 +18,8 @@ type View struct {
 	Relation *catalog.Relation
 	Query    *plan.View
 	Layout   *aggregate.Layout
+	// Private is set for the view of a subscription.
+	Private *Private
 	// Clock gives the time for a change that brings none. Only a timed view needs it.
 	Clock func() int64
 
@@ -47,7 +49,7 @@ func Compile(relation *catalog.Relation, definitions *catalog.Catalog) (*View, e
 // named marks an error as the view's, since the statement that meets it does not mention the view.
 func (v *View) named(err error) error {
 	failure, ok := errors.AsType[*sql.Error](err)
-	if !ok {
+	if !ok || v.Private != nil {
 		return err
 	}
 	named := *failure

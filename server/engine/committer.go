@@ -8,6 +8,7 @@ import (
 	"github.com/weirdb/weir/server/engine/table"
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/storage"
+	"github.com/weirdb/weir/views/live"
 )
 
 // maxGroupBytes leaves room in a batch for one more proposal of the largest size.
@@ -46,6 +47,8 @@ type committer struct {
 	batch *storage.Batch
 	// group is the proposals in hand, and applied those of them that are not rejected.
 	group, applied []*proposal
+	// told is a buffer for tellSubscribers.
+	told []live.Commit
 	// keyPeriod is the period of the last dedup key stored.
 	keyPeriod uint32
 }
@@ -137,7 +140,7 @@ func (c *committer) commitGroup() {
 		setNumber(c.batch, commitRecord, last.commit)
 	}
 	c.batch.Commit(true)
-	if err := c.db.state.publish(c.applied, last.commit, c.db.store); err != nil {
+	if err := c.db.state.publish(c.applied, last.commit, c.db); err != nil {
 		c.db.fatal(err)
 	}
 	c.db.exports.Publish()

@@ -16,6 +16,7 @@ import (
 	"github.com/weirdb/weir/sql/spill"
 	"github.com/weirdb/weir/sql/types"
 	"github.com/weirdb/weir/storage"
+	"github.com/weirdb/weir/views/live"
 )
 
 // Options says where and how to open a database. Only Dir is required.
@@ -46,6 +47,7 @@ type Database struct {
 	committer    committer
 	checkpointer checkpointer
 	sweeper      sweeper
+	live         *live.Hub
 	txns         sync.Pool
 
 	commitSeconds prometheus.Histogram
@@ -83,11 +85,12 @@ func (db *Database) start(options Options) (err error) {
 	}
 	db.declareRoutes(db.Catalog())
 	db.state.replaceDisk(db.store.Snapshot())
+	db.live = live.NewHub(db.between, db.now, live.DefaultLimits)
 	db.committer.start(db)
 	db.checkpointer.start(db)
 	db.sweeper.start(db)
 	if options.Metrics != nil {
-		options.Metrics.MustRegister(db.commitSeconds, collector{db}, db.exports)
+		options.Metrics.MustRegister(db.commitSeconds, collector{db}, subscriptionCollector{db}, db.exports)
 	}
 	return nil
 }
@@ -96,6 +99,7 @@ func (db *Database) start(options Options) (err error) {
 // folder. Every transaction must have ended.
 func (db *Database) Close() error {
 	db.sweeper.stop()
+	db.live.Wait()
 	err := errors.Join(db.checkpointer.stop(), db.exports.Close())
 	db.sequences.Close()
 	db.state.disk.release()

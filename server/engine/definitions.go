@@ -14,6 +14,7 @@ type definitions struct {
 	catalog *catalog.Catalog
 	streams sync.Map // catalog.ID to *streams.Stream
 	views   sync.Map // catalog.ID to *views.View
+	taps    sync.Map // catalog.ID to tappedStream
 	graph   func() (*views.Graph, error)
 	// derivedStreams maps a catalog.ID to a *views.Derived, and spareWindows to a *streams.Windows.
 	derivedStreams, spareWindows sync.Map

@@ -92,7 +92,7 @@ type insertion struct {
 
 func (in *insertion) insert(rows *types.Batch) error {
 	if in.inserts == nil {
-		stream, err := in.under.stream(in.relation.ID)
+		stream, err := in.under.tapped(in.relation.ID, in.db.live)
 		if err != nil {
 			return err
 		}
@@ -108,6 +108,7 @@ func (d *derivation) settle(inserts *streams.Inserts) (err error) {
 	p, first := d.p, d.first
 	var deltas []*views.Delta
 	deltas, p.inserted = inserts.Finish(nil, p.inserted)
+	deltas = p.takeTapped(deltas)
 	if p.exports, err = inserts.FinishExports(p.exports); err != nil {
 		return err
 	}

@@ -78,14 +78,17 @@ type followedTable struct {
 	relation  *catalog.Relation
 	// expired marks the rows of every change as views.Rows.Expired.
 	expired bool
+	// watched is set if subscriptions follow the table, and numbered if they read its write numbers.
+	watched, numbered bool
 }
 
 // followed returns a writer that also keeps up the views on its table, if there are any.
 func (s *Statement) followed(relation *catalog.Relation, writer exec.TableWriter, expired bool) exec.TableWriter {
-	if len(s.Catalog().ViewsOn(relation.ID))+len(s.Catalog().DerivedFrom(relation.ID)) == 0 {
+	watched, numbered := s.txn.watches(relation.ID)
+	if len(s.Catalog().ViewsOn(relation.ID))+len(s.Catalog().DerivedFrom(relation.ID)) == 0 && !watched {
 		return writer
 	}
-	return &followedTable{TableWriter: writer, statement: s, relation: relation, expired: expired}
+	return &followedTable{TableWriter: writer, statement: s, relation: relation, expired: expired, watched: watched, numbered: numbered}
 }
 
 func (f *followedTable) Apply(change *exec.Change) error {
@@ -94,7 +97,7 @@ func (f *followedTable) Apply(change *exec.Change) error {
 		return err
 	}
 	var direct []*views.View
-	inCascade, numbered := len(s.Catalog().DerivedFrom(f.relation.ID)) > 0, false
+	inCascade, numbered := len(s.Catalog().DerivedFrom(f.relation.ID)) > 0, f.numbered
 	for _, relation := range s.Catalog().ViewsOn(f.relation.ID) {
 		view, err := s.definitions.view(relation.ID)
 		if err != nil {
@@ -125,6 +128,11 @@ func (f *followedTable) Apply(change *exec.Change) error {
 			s.txn.noteRead(source)
 		}
 		if err := s.txn.inserts.Delta(view).Follow(followed); err != nil {
+			return err
+		}
+	}
+	if f.watched {
+		if err := s.txn.watched.keep(f.relation, followed.Rows); err != nil {
 			return err
 		}
 	}
@@ -167,14 +175,20 @@ func (f *followedTable) withNumbers(rows *types.Batch, numbers *types.Vector) *t
 // keepRows copies changed rows for the cascade.
 func (t *Txn) keepRows(table *catalog.Relation, changed []views.Rows) error {
 	for _, rows := range changed {
-		encoded := rows.Batch.Encode(nil)
-		rows.Batch, rows.Columns = types.NewBatch(rows.Batch.Types()...), table.Columns
-		if err := rows.Batch.Decode(encoded); err != nil {
+		kept, _, err := copyRows(table, rows)
+		if err != nil {
 			return err
 		}
-		t.rows = append(t.rows, rows)
+		t.rows = append(t.rows, kept)
 	}
 	return nil
+}
+
+// copyRows returns changed rows that borrow nothing, and their size.
+func copyRows(table *catalog.Relation, rows views.Rows) (_ views.Rows, bytes int, err error) {
+	encoded := rows.Batch.Encode(nil)
+	rows.Batch, rows.Columns = types.NewBatch(rows.Batch.Types()...), table.Columns
+	return rows, len(encoded), rows.Batch.Decode(encoded)
 }
 
 // lockEdited holds back the inserts into the streams of some views, and waits

@@ -32,6 +32,8 @@ type lockOwner struct {
 	held    []*lock
 	waiting *lockRequest
 	timeout time.Duration
+	// ended, if anybody waits for it, is closed when the owner lets go of its locks.
+	ended chan struct{}
 }
 
 type lockRequest struct {
@@ -47,11 +49,8 @@ func (m *lockManager) acquire(ctx context.Context, owner *lockOwner, id catalog.
 	if request == nil {
 		return err
 	}
-	if owner.timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, owner.timeout, sql.Errorf(sql.LockNotAvailable, "canceling statement due to lock timeout"))
-		defer cancel()
-	}
+	ctx, cancel := withLockTimeout(ctx, owner.timeout)
+	defer cancel()
 	select {
 	case <-request.granted:
 		return nil
@@ -61,6 +60,42 @@ func (m *lockManager) acquire(ctx context.Context, owner *lockOwner, id catalog.
 		request.withdraw()
 		return context.Cause(ctx)
 	}
+}
+
+func withLockTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	if timeout <= 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeoutCause(ctx, timeout, sql.Errorf(sql.LockNotAvailable, "canceling statement due to lock timeout"))
+}
+
+// outwait returns once the present holders of some locks have let go. It holds nobody back. The caller must hold no lock.
+func (m *lockManager) outwait(ctx context.Context, timeout time.Duration, ids []catalog.ID) error {
+	ctx, cancel := withLockTimeout(ctx, timeout)
+	defer cancel()
+	for _, ended := range m.endsOfHolders(ids) {
+		select {
+		case <-ended:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+	return nil
+}
+
+func (m *lockManager) endsOfHolders(ids []catalog.ID) (ends []chan struct{}) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, id := range ids {
+		for i := 0; m.locks[id] != nil && i < len(m.locks[id].holders); i++ {
+			holder := m.locks[id].holders[i]
+			if holder.ended == nil {
+				holder.ended = make(chan struct{})
+			}
+			ends = append(ends, holder.ended)
+		}
+	}
+	return ends
 }
 
 // enqueue returns the request to wait for, or nil if there is no wait.
@@ -149,4 +184,8 @@ func (m *lockManager) releaseAll(owner *lockOwner) {
 		l.grantWaiting()
 	}
 	owner.held = owner.held[:0]
+	if owner.ended != nil {
+		close(owner.ended)
+		owner.ended = nil
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/weirdb/weir/storage"
 	"github.com/weirdb/weir/streams"
 	"github.com/weirdb/weir/views"
+	"github.com/weirdb/weir/views/live"
 )
 
 // A proposal is a transaction's effects, ready for the committer. Everything
@@ -37,6 +38,9 @@ type proposal struct {
 	editedAt map[catalog.ID]int64
 	now      int64
 	cascades bool
+
+	// watched is for this server's subscriptions, and has no part in what is stored.
+	watched live.Commit
 
 	commit uint64
 	outcome
@@ -79,6 +83,8 @@ func (t *Txn) prepare() (err error) {
 		p.read, p.readAt = t.read, t.pinned.commit
 	}
 	p.deltas, p.inserted = t.inserts.Finish(p.deltas, p.inserted)
+	p.watched = live.Commit{Rows: t.watched.rows, Bytes: t.watched.bytes, Epoch: t.watched.epoch}
+	p.deltas = p.takeTapped(p.deltas)
 	if p.redefined != nil {
 		p.deltas = slices.DeleteFunc(p.deltas, func(delta *views.Delta) bool {
 			return slices.Contains(p.redefined.dropped, delta.View.Relation.Storage)

@@ -97,9 +97,11 @@ func (s *state) replaceDisk(next *storage.Snapshot) {
 }
 
 // publish makes a group of durable proposals visible, all at once.
-func (s *state) publish(group []*proposal, commit uint64, store *storage.Store) error {
+func (s *state) publish(group []*proposal, commit uint64, db *Database) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	db.tellSubscribers(group)
+	store := db.store
 	s.current = nil
 	diskChanged := false
 	for _, p := range group {

@@ -227,7 +227,7 @@ func (s *Statement) storedTable(relation *catalog.Relation) (exec.TableWriter, e
 
 // streamWriter returns a stream's writer, and the state that its views join rows to, if they do.
 func (s *Statement) streamWriter(relation *catalog.Relation) (_ *streams.Writer, state *views.State, err error) {
-	stream, err := s.definitions.stream(relation.ID)
+	stream, err := s.definitions.tapped(relation.ID, s.txn.db.live)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -236,6 +236,9 @@ func (s *Statement) streamWriter(relation *catalog.Relation) (_ *streams.Writer,
 		if state, err = s.read(source, nil); err != nil {
 			return nil, nil, err
 		}
+	}
+	if state, err = s.readForTaps(stream, state); err != nil {
+		return nil, nil, err
 	}
 	if state != nil {
 		state = s.unexpired(state)

@@ -51,7 +51,8 @@ type txnState struct {
 	changes     *storage.Changes
 	written     []catalog.ID
 	// rows are the changed rows of the tables that the cascade watches.
-	rows []views.Rows
+	rows    []views.Rows
+	watched watchedRows
 	// editedAt is for views.Cascade.EditedAt.
 	editedAt map[catalog.ID]int64
 	// late counts the rows that came to tables when they had already expired.
@@ -65,6 +66,7 @@ type txnState struct {
 }
 
 type savepoint struct {
+	watched              watchedRows
 	dedup                dedup
 	definitions          *definitions
 	changes              *storage.Changes
@@ -103,7 +105,7 @@ func (t *Txn) visibleDefinitions(at *snapshot) *definitions {
 
 // Savepoint starts a savepoint, and returns its number.
 func (t *Txn) Savepoint() int {
-	saved := savepoint{dedup: t.dedup, definitions: t.definitions, discards: len(t.discards), rows: len(t.rows), late: len(t.late)}
+	saved := savepoint{watched: t.watched, dedup: t.dedup, definitions: t.definitions, discards: len(t.discards), rows: len(t.rows), late: len(t.late)}
 	if t.changes != nil {
 		saved.changes = t.changes.Clone()
 	}
@@ -118,6 +120,7 @@ func (t *Txn) RollbackTo(number int) {
 	t.definitions, t.changes, t.savepoints = saved.definitions, saved.changes, t.savepoints[:number]
 	t.discards, t.rows, t.late = t.discards[:saved.discards], t.rows[:saved.rows], t.late[:saved.late]
 	t.dedup = saved.dedup
+	t.watched = saved.watched
 	t.inserts.Undo(number)
 	t.Savepoint()
 }

@@ -76,6 +76,9 @@ func (c *conn) Complete(tag session.Tag) {
 	c.out.finish(append(message, 0))
 }
 
+// Flush sends what has been collected.
+func (c *conn) Flush() error { return c.out.flush() }
+
 // Notice sends a message that is not an error.
 func (c *conn) Notice(severity string, notice *sql.Error) {
 	c.out.send((*pgproto3.NoticeResponse)(response(severity, notice, c.session.Text())))

@@ -59,12 +59,18 @@ func (p *parser) declare() ast.Statement {
 	}
 	node.Hold = !p.acceptPhrase("without", "hold") && p.acceptPhrase("with", "hold")
 	p.expect("for")
-	p.refuse("SUBSCRIBE", "subscribe")
-	if node.Query = p.parseQuery(); node.Scroll && noScroll {
+	if !p.at("subscribe") {
+		node.Query = p.parseQuery()
+	} else if node.Query = p.preparable(); node.Scroll {
+		panic(sql.Unsupported("SCROLL on a subscription"))
+	}
+	if node.Scroll && noScroll {
 		panic(sql.Errorf(sql.InvalidCursorDefinition, "cannot specify both SCROLL and NO SCROLL"))
 	}
 	return node
 }
+
+func (p *parser) subscribe() ast.Statement { return &ast.Subscribe{Query: p.parseQuery()} }
 
 func (p *parser) fetch() ast.Statement {
 	node := &ast.Fetch{Move: p.peek(-1).key == "move", Count: 1}
@@ -141,6 +147,7 @@ func (p *parser) explainOption() ast.Option {
 }
 
 func (p *parser) explainable() ast.Statement {
+	p.refuse("EXPLAIN of SUBSCRIBE", "subscribe")
 	if p.atAny("create", "declare", "refresh") {
 		panic(p.unsupported("EXPLAIN of " + p.keywordsAhead()))
 	}

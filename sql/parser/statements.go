@@ -48,12 +48,13 @@ var statementRules = map[string]statementRule{
 	"unlisten":   (*parser).unlisten,
 	"notify":     (*parser).notify,
 	"explain":    (*parser).explain,
+	"subscribe":  (*parser).subscribe,
 }
 
 var unsupportedStatements = refusals{
 	"analyse": "ANALYZE", "analyze": "ANALYZE", "checkpoint": "CHECKPOINT", "cluster": "CLUSTER",
 	"do": "DO", "import": "IMPORT FOREIGN SCHEMA", "load": "LOAD", "lock": "LOCK", "reassign": "REASSIGN OWNED",
-	"reindex": "REINDEX", "security": "SECURITY LABEL", "vacuum": "VACUUM", "subscribe": "SUBSCRIBE",
+	"reindex": "REINDEX", "security": "SECURITY LABEL", "vacuum": "VACUUM",
 
 	"dr": "Volt's DR TABLE",
 }
@@ -72,7 +73,9 @@ func (p *parser) statement() ast.Statement {
 
 // preparable reads the query or DML inside another statement.
 func (p *parser) preparable() ast.Statement {
-	p.refuse("SUBSCRIBE", "subscribe")
+	if p.at("subscribe") {
+		return p.located(func() ast.Statement { p.advance(); return p.subscribe() })
+	}
 	return p.located(p.queryOrChange)
 }
 

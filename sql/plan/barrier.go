@@ -114,7 +114,7 @@ func (o *optimizer) pushBarrier(node *Barrier, conditions []expr.Expr) Node {
 		return o.push(node.Input, conditions)
 	}
 	node.Conditions = own
-	if scan, ok := node.Input.(*Scan); ok {
+	if scan, ok := node.Input.(*Scan); ok && !o.maintained {
 		// Keys and bounds are computed before the scan starts, whatever rows it finds.
 		rest := chooseIndex(scan, slices.Concat(slices.DeleteFunc(slices.Clone(own), isVolatile), conditions))
 		return o.filter(node, slices.DeleteFunc(rest, func(e expr.Expr) bool { return slices.Contains(own, e) }))

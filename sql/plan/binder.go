@@ -20,6 +20,8 @@ type binder struct {
 	view *catalog.Relation
 	// maintained is set for the query of a materialized view, which no executor runs.
 	maintained bool
+	// subscribed is set if that view is a subscription's, to which policies apply.
+	subscribed bool
 	// predicates is the WINDOW clause of a derived stream, or nil.
 	predicates *predicateBinding
 	// guarded are the relations whose policies are being bound for reader.

@@ -210,7 +210,7 @@ func errDerived(relation *catalog.Relation) error {
 		WithDetail("It is derived from other relations.").WithHint("Write to those instead.")
 }
 
-// identify adds to the rows of an alert's query what tells them apart while their
+// identify adds to the rows of an alert or a subscription what tells them apart while their
 // values change. It returns their places, or nil if there is nothing but the values.
 func (b *binder) identify(rows *Branch) (places []int) {
 	identity, known := b.identityOf(rows.Node)
@@ -236,7 +236,7 @@ func (b *binder) identityOf(node Node) (identity []Var, known bool) {
 		} else {
 			return nil, false
 		}
-	case *Filter, *Project, *Join:
+	case *Filter, *Barrier, *Project, *Join:
 		for _, input := range node.Inputs() {
 			part, known := b.identityOf(*input)
 			if !known {

@@ -84,6 +84,9 @@ func Build(statement ast.Statement, ctx *Context) (*Plan, error) {
 	if explain, ok := statement.(*ast.Explain); ok {
 		return buildExplain(explain, ctx)
 	}
+	if subscribe, ok := statement.(*ast.Subscribe); ok {
+		return buildSubscribe(subscribe, ctx)
+	}
 	b, err := newBinder(ctx)
 	if err != nil {
 		return nil, err

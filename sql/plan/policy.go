@@ -37,8 +37,8 @@ func (b *binder) readingRole() catalog.ID {
 
 // sight returns how much of a relation the statement may see at this point.
 func (b *binder) sight(relation *catalog.Relation) catalog.Sight {
-	// A stream cannot be read, and takes rows of any label.
-	if b.reader.Rights == nil || b.maintained || relation.Kind == catalog.Stream {
+	// Only a subscription reads a stream, which takes rows of any label.
+	if b.reader.Rights == nil || !b.subscribed && (b.maintained || relation.Kind == catalog.Stream) {
 		return catalog.SeesAll
 	}
 	return b.reader.Rights.Sight(b.readingRole(), relation)

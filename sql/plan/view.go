@@ -43,7 +43,9 @@ type View struct {
 	// History tells whether another definition can take over this one's states.
 	History History
 
-	catalog weak.Pointer[catalog.Catalog]
+	// subscribed is set for the view of a Subscription.
+	subscribed bool
+	catalog    weak.Pointer[catalog.Catalog]
 }
 
 // storedViews maps a weak pointer to a view's definition to its *View, so that

@@ -15,6 +15,8 @@ func (v *View) checkInput(node Node) error {
 	switch node := node.(type) {
 	case *Scan:
 		return v.addSource(node.Relation)
+	case *Barrier:
+		return v.checkInput(node.Input) // See checkPolicies.
 	case *Filter, *Project, *Join, *Append:
 	default:
 		return unmaintainable(node)
@@ -81,7 +83,7 @@ func (v *View) checkAggregation() error {
 	if len(v.Streams) == 0 {
 		return v.checkArrival()
 	}
-	if v.Repeats {
+	if v.Repeats && !v.subscribed {
 		return sql.Errorf(sql.FeatureNotSupported, "a view on a stream must aggregate its rows").
 			WithDetail("A stream does not keep its rows, and this view would have to.").
 			WithHint("Use GROUP BY, an aggregate function or DISTINCT. To keep every row, export the stream or use a table.")

@@ -35,7 +35,7 @@ func eachScan(node Node, keys []expr.Expr, visit func(*Scan, []expr.Expr)) {
 			keys[i] = substitute(key, node.Vars, node.Exprs)
 		}
 		eachScan(node.Input, keys, visit)
-	case *Filter, *Join:
+	case *Filter, *Barrier, *Join:
 		for _, input := range node.Inputs() {
 			eachScan(*input, keys, visit)
 		}

@@ -18,6 +18,8 @@ type Client interface {
 	Setting(name, value string)
 	Notify(notification Notification)
 	CopyEnd
+	// Flush sends the output so far, before a statement waits.
+	Flush() error
 
 	// Wake is called from other goroutines, and must not block. It asks a
 	// client that is waiting for input to look at Ending, at its statement's

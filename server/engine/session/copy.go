@@ -27,6 +27,9 @@ type CopyEnd interface {
 func (s *Session) copy(p *portal, tree *ast.Copy) (int64, error) {
 	var end CopyEnd = s.client
 	if tree.HasFile {
+		if _, endless := tree.Query.(*ast.Subscribe); endless {
+			return 0, sql.Unsupported("COPY of a subscription to a file").WithHint("Use TO STDOUT, or export a stream of CHANGES OF a view.")
+		}
 		if err := s.checkFileAccess(); err != nil {
 			return 0, err
 		}
@@ -118,7 +121,7 @@ func (s *Session) copyTo(p *portal, tree *ast.Copy, destination CopyEnd) (rows i
 		err = w.send()
 	}
 	if err == nil {
-		rows, err = s.forward(p, allRows, w, nil)
+		rows, err = s.stream(p, w, nil)
 	}
 	if err != nil {
 		return 0, err

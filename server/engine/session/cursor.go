@@ -25,7 +25,7 @@ func (s *Session) declare(p *portal, tree *ast.DeclareCursor) error {
 	cursor.started, cursor.hold, cursor.scroll, cursor.binary = true, tree.Hold, tree.Scroll, tree.Binary
 	cursor.result.binary = formats{tree.Binary}
 	s.keepPortal(tree.Name, cursor)
-	if err := s.start(cursor); err != nil || !cursor.hold && !cursor.scroll {
+	if err := s.start(cursor); err != nil || !cursor.hold && !cursor.scroll || cursor.subscribes() {
 		return err
 	}
 	stored := newCollector(cursor)
@@ -102,6 +102,8 @@ func (m move) run(tree *ast.Fetch) (int64, error) {
 		count = -count
 	}
 	switch {
+	case m.cursor.subscribes() && (count <= 0 || tree.Direction == ast.FetchAbsolute || tree.Direction == ast.FetchRelative):
+		return 0, sql.Unsupported("a FETCH or MOVE of a subscription that is not forward")
 	case tree.Direction == ast.FetchAbsolute:
 		return m.absolute(count)
 	case count == 0:

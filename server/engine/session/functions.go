@@ -10,6 +10,7 @@ import (
 
 	"github.com/weirdb/weir/server/engine/settings"
 	"github.com/weirdb/weir/sql"
+	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/types"
 )
@@ -25,8 +26,11 @@ func (h hooks) SetSetting(name, value string, local bool) error { return h.set(n
 func (h hooks) ResetSetting(name string, local bool) error      { return h.reset(name, local) }
 
 func (h hooks) Schemas(withImplicit bool) []string {
-	var names []string
-	for _, schema := range inspector(h).Scope().Schemas(withImplicit) {
+	return schemaNames(inspector(h).Scope(), withImplicit)
+}
+
+func schemaNames(scope *catalog.Scope, withImplicit bool) (names []string) {
+	for _, schema := range scope.Schemas(withImplicit) {
 		names = append(names, schema.Name)
 	}
 	return names

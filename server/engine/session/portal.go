@@ -13,6 +13,7 @@ import (
 	"github.com/weirdb/weir/sql/plan"
 	"github.com/weirdb/weir/sql/spill"
 	"github.com/weirdb/weir/sql/types"
+	"github.com/weirdb/weir/views/live"
 )
 
 // committed is the depth of a cursor that has outlived its transaction.
@@ -44,6 +45,8 @@ type portalState struct {
 
 	// access is set while executor is open.
 	access *engine.Statement
+	// subscription, if set, gives the rows in place of executor.
+	subscription *live.Subscription
 	// inner is the portal whose rows an EXECUTE or a COPY TO passes on.
 	inner *portal
 	rows  rows
@@ -247,6 +250,9 @@ func (s *Session) closePortals(doomed func(*portal) bool) {
 func (p *portal) close() {
 	if p.inner != nil {
 		p.inner.close()
+	}
+	if p.subscription != nil {
+		p.subscription.Close()
 	}
 	p.release()
 	p.memory.Clear()

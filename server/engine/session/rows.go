@@ -22,6 +22,9 @@ func (s *Session) forward(p *portal, limit int64, sink RowSink, result *Result) 
 	if p.inner != nil {
 		p = p.inner
 	}
+	if p.subscription != nil {
+		return s.forwardChanges(p, limit, sink, result)
+	}
 	for r := &p.rows; passed < limit; {
 		if r.batch == nil || r.next == r.batch.Len {
 			if p.access == nil {
@@ -33,18 +36,24 @@ func (s *Session) forward(p *portal, limit int64, sink RowSink, result *Result) 
 			}
 			continue
 		}
-		n := int(min(limit-passed, int64(r.batch.Len-r.next), types.BatchRows))
-		if err = s.canceled(); err == nil && sink != nil {
-			err = sink.Rows(result, r.batch, r.next, r.next+n)
-		}
+		n, err := s.pass(r, limit-passed, sink, result)
 		if err != nil {
 			return 0, err
 		}
-		r.next += n
-		r.position += int64(n)
-		passed += int64(n)
+		passed += n
 	}
 	return passed, nil
+}
+
+// pass gives sink up to limit rows of the present batch.
+func (s *Session) pass(r *rows, limit int64, sink RowSink, result *Result) (n int64, err error) {
+	n = min(limit, int64(r.batch.Len-r.next), types.BatchRows)
+	if err = s.canceled(); err == nil && sink != nil {
+		err = sink.Rows(result, r.batch, r.next, r.next+int(n))
+	}
+	r.next += int(n)
+	r.position += n
+	return n, err
 }
 
 // pull takes the executor's next batch, and releases the executor after the last.

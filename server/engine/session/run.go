@@ -129,10 +129,15 @@ func (s *Session) run(p *portal, limit int64, describe bool) (tag Tag, suspended
 		if describe {
 			s.client.Describe(&p.result)
 		}
-		if tag.Rows, err = s.forward(p, limit, s.client, &p.result); err != nil {
+		if limit == allRows {
+			tag.Rows, err = s.stream(p, s.client, &p.result)
+		} else {
+			tag.Rows, err = s.forward(p, limit, s.client, &p.result)
+		}
+		if err != nil {
 			return Tag{}, false, err
 		}
-		suspended = tag.Rows == limit
+		suspended = tag.Rows == limit || p.subscribes()
 	}
 	s.stopStatementTimeout()
 	p.running = false
@@ -157,6 +162,9 @@ func (s *Session) start(p *portal) (err error) {
 	if !st.isQuery() {
 		p.tag, err = s.runUtility(p)
 		return err
+	}
+	if tree, ok := st.tree.(*ast.Subscribe); ok {
+		return s.subscribe(p, tree)
 	}
 	if err := s.open(p); err != nil {
 		return err
@@ -230,7 +238,10 @@ func (s *Session) checkRowSecurity(st *statement) error {
 	if s.settings.RowSecurity || st.plan == nil || st.plan.Restricted == nil {
 		return nil
 	}
-	relation := st.plan.Restricted
+	return errRowSecurity(st.plan.Restricted)
+}
+
+func errRowSecurity(relation *catalog.Relation) error {
 	return sql.Errorf(sql.InsufficientPrivilege, `query would be affected by row-level security policy for %s "%s"`, relation.Kind, relation.Name)
 }
 

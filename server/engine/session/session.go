@@ -131,6 +131,7 @@ func (s *Session) Close() {
 	s.statementAlarm.stop()
 	s.idleAlarm.stop()
 	s.registry.publish(s, &pending{listens: []listenChange{{}}})
+	s.closeCursors()
 	s.rollback()
 }
 

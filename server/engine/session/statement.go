@@ -62,7 +62,7 @@ var errResultChanged = &sql.Error{
 func newStatement(text string, tree ast.Statement) *statement {
 	st := &statement{text: text, tree: tree}
 	switch tree := tree.(type) {
-	case *ast.Select, *ast.Insert, *ast.Update, *ast.Delete:
+	case *ast.Select, *ast.Insert, *ast.Update, *ast.Delete, *ast.Subscribe:
 		st.query = tree
 	case *ast.Explain:
 		if _, prepared := tree.Statement.(*ast.Execute); !prepared {

@@ -105,12 +105,18 @@ type Deallocate struct {
 	Name string
 }
 
-// DeclareCursor is DECLARE. Query has its text.
+// Subscribe is SUBSCRIBE. Query has its text.
+type Subscribe struct {
+	Source
+	Query *Select
+}
+
+// DeclareCursor is DECLARE. Query, a *Select or a *Subscribe, has its text.
 type DeclareCursor struct {
 	Source
 	Name                 string
 	Binary, Scroll, Hold bool
-	Query                *Select
+	Query                Statement
 }
 
 // A FetchDirection says how FETCH reads its count.

@@ -160,6 +160,8 @@ func (w walker) statement(node Node) {
 		w.exprs(n.Args...)
 	case *CallProcedure:
 		w.exprs(n.Args...)
+	case *Subscribe:
+		w.node(n.Query)
 	case *DeclareCursor:
 		w.node(n.Query)
 	case *CreateTableAs:

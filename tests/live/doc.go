@@ -1,0 +1,2 @@
+// Package live tests subscriptions through the real binary.
+package live

@@ -1,0 +1,107 @@
+package live
+
+import (
+	"github.com/tidwall/btree"
+
+	"github.com/weirdb/weir/sql/plan"
+	"github.com/weirdb/weir/sql/types"
+)
+
+// A window ranks a result's entries, to show those that OFFSET and LIMIT leave.
+type window struct {
+	ranking *btree.BTreeG[*entry]
+	shown   []*entry
+	// edge is the last entry that was passed to fill the window, as it was then, or nil if the window is not full.
+	edge *entry
+	// stale is set once an entry up to the edge has changed.
+	stale bool
+}
+
+func precedes(a, b *entry) bool {
+	return a.order < b.order || a.order == b.order && a.identity < b.identity
+}
+
+func newWindow() *window {
+	return &window{ranking: btree.NewBTreeGOptions(precedes, btree.Options{NoLocks: true})}
+}
+
+// orderKey appends what a row sorts by, bytewise.
+func orderKey(dst []byte, order []plan.OutputOrder, outputs []*types.Vector, row int) []byte {
+	for _, key := range order {
+		values := outputs[key.Output]
+		dst = append(dst, byte(types.BoolInt(values.IsNull(row) != key.NullsFirst)))
+		start := len(dst)
+		dst = values.Key(dst, row)
+		for i := start; key.Descending && i < len(dst); i++ {
+			dst[i] = ^dst[i]
+		}
+	}
+	return dst
+}
+
+// reaches reports whether a row that sorts so could be in the window.
+func (w *window) reaches(order string) bool { return w.edge == nil || order <= w.edge.order }
+
+func (w *window) note(e *entry) { w.stale = w.stale || w.reaches(e.order) }
+
+func (w *window) remove(e *entry) {
+	w.note(e)
+	w.ranking.Delete(e)
+	e.ranked = false
+}
+
+// show ranks a result's staged entries, and stages those that enter or leave the window.
+func (w *window) show(r *result) {
+	for _, e := range r.staged {
+		if e.count > 0 && !e.ranked {
+			w.note(e)
+			w.ranking.Set(e)
+			e.ranked = true
+		}
+	}
+	if w.stale {
+		for _, e := range w.shown {
+			e.shown = 0
+			r.stage(e)
+		}
+		w.fill(r)
+	}
+	// A stream's row never leaves, so one that is past the window never enters it.
+	for r.query.Raw() && w.edge != nil {
+		last, _ := w.ranking.Max()
+		if last == nil || !precedes(w.edge, last) {
+			break
+		}
+		r.empty(last)
+	}
+	w.stale = false
+}
+
+func (w *window) fill(r *result) {
+	clear(w.shown)
+	w.shown, w.edge = w.shown[:0], nil
+	query := r.query
+	skip, wanted, last := query.Offset, query.Limit, new(entry)
+	w.ranking.Scan(func(e *entry) bool {
+		ties := query.Ties && len(w.shown) > 0 && e.order == last.order
+		if wanted == 0 && !ties {
+			return false
+		}
+		skipped := min(skip, e.count)
+		skip, e.shown, last = skip-skipped, e.count-skipped, e
+		if query.Limit != plan.NoLimit {
+			if !query.Ties {
+				e.shown = min(e.shown, wanted)
+			}
+			wanted = max(wanted-e.shown, 0)
+		}
+		if e.shown > 0 {
+			w.shown = append(w.shown, e)
+			r.stage(e)
+		}
+		return true
+	})
+	if wanted == 0 {
+		w.edge = &entry{identity: last.identity, order: last.order}
+	}
+}
