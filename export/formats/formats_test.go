@@ -102,20 +102,26 @@ func write(t testing.TB, kind, compression string, columns []types.Column, batch
 	return "f" + format.Extension, content
 }
 
-// read returns a file's rows, as CSV.
-func read(name string, content []byte, columns []types.Column) (string, error) {
+func each(name string, content []byte, columns []types.Column, visit func(*types.Batch)) error {
 	reader, err := Open(name, io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content))), columns, nil)
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer reader.Close()
-	for text := ""; ; {
+	for {
 		batch, err := reader.Next()
 		if batch == nil || err != nil {
-			return text, err
+			return err
 		}
-		text += printed(columns, batch)
+		visit(batch)
 	}
+}
+
+// read returns a file's rows, as CSV.
+func read(name string, content []byte, columns []types.Column) (string, error) {
+	var text strings.Builder
+	err := each(name, content, columns, func(batch *types.Batch) { text.WriteString(printed(columns, batch)) })
+	return text.String(), err
 }
 
 func printed(columns []types.Column, batch *types.Batch) string {

@@ -68,6 +68,9 @@ func within(err error, format string, args ...any) error {
 }
 
 func (d *Decoder) findValues(object string) error {
+	if clear(d.values); d.findFlat(object) {
+		return nil
+	}
 	if object = rawjson.Trim(object); !json.Valid(types.Bytes(object)) {
 		return sql.Errorf(sql.InvalidTextRepresentation, "invalid input syntax for type json")
 	}
@@ -85,6 +88,7 @@ func (d *Decoder) findValues(object string) error {
 		}
 		n++
 	}
+	d.order = d.order[:n]
 	return nil
 }
 

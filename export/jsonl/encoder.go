@@ -64,7 +64,7 @@ func (e *encoder) Rows(dst []byte, batch *types.Batch, _ int64) []byte {
 
 // printAhead fills cells with JSON. It leaves empty those that have no room for that.
 func printAhead(cells []types.Cell, v *types.Vector, first int) {
-	if v.Cells(cells, first); v.Type.Kind != types.Timestamp && v.Type.Kind != types.Timestamptz {
+	if v.Cells(cells, 1, first, len(cells)); v.Type.Kind != types.Timestamp && v.Type.Kind != types.Timestamptz {
 		return
 	}
 	end := `"`

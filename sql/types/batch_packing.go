@@ -8,7 +8,7 @@ import (
 
 // In a packed batch, a column of Ints or Floats may have, in place of its words,
 //
-//	the least value (8 bytes), and for each row its distance from that in 1, 2 or 4 bytes
+//	a base (8 bytes), and for each row its distance above that in 1, 2 or 4 bytes
 //
 // Floats are packed as the integers that they are when multiplied by a power of
 // ten. The column's first byte says so: beside the bit for NULLs it has a bit for
@@ -54,38 +54,47 @@ func (p *packer) appendColumn(dst []byte, v *Vector, n int) []byte {
 	case Floats:
 		values, power = p.scale(v.Floats[:n])
 	}
-	least, width := spread(values)
+	base, width := spread(values)
 	if width < 0 || isNarrow(v.Type) && packedWidths[width] == 4 {
 		return v.encodeColumn(dst, n)
 	}
 	dst = v.encodeNulls(dst, n, byte(packedBit|width<<widthShift|power<<powerShift))
-	dst, words := extend(binary.LittleEndian.AppendUint64(dst, uint64(least)), packedWidths[width]*n)
-	switch packedWidths[width] {
-	case 1:
-		for i, x := range values {
-			words[i] = byte(x - least)
-		}
-	case 2:
-		for i, x := range values {
-			binary.LittleEndian.PutUint16(words[2*i:2*i+2:2*i+2], uint16(x-least))
-		}
-	case 4:
-		for i, x := range values {
-			binary.LittleEndian.PutUint32(words[4*i:4*i+4:4*i+4], uint32(x-least))
-		}
-	}
+	dst, words := extend(binary.LittleEndian.AppendUint64(dst, uint64(base)), packedWidths[width]*n)
+	narrow(words, values, base, packedWidths[width])
 	return dst
 }
 
-// spread returns the least value, and the first of packedWidths that holds the distances from it, or -1.
-func spread(values []int64) (least int64, width int) {
-	least, greatest := int64(math.MaxInt64), int64(math.MinInt64)
+func narrow(words []byte, values []int64, base int64, width int) {
+	switch width {
+	case 1:
+		for i, x := range values {
+			words[i] = byte(x - base)
+		}
+	case 2:
+		for i, x := range values {
+			binary.LittleEndian.PutUint16(words[2*i:2*i+2:2*i+2], uint16(x-base))
+		}
+	case 4:
+		for i, x := range values {
+			binary.LittleEndian.PutUint32(words[4*i:4*i+4:4*i+4], uint32(x-base))
+		}
+	}
+}
+
+// spread returns a base and the first of packedWidths that holds the distances from
+// it, or -1. It puts the first value midway, which is far quicker than to find the least.
+func spread(values []int64) (base int64, width int) {
+	if len(values) == 0 {
+		return 0, -1
+	}
+	var bits int64
+	first := values[0]
 	for _, x := range values {
-		least, greatest = min(least, x), max(greatest, x)
+		bits |= (x - first) ^ (x-first)>>63
 	}
 	for width, bytes := range packedWidths {
-		if len(values) > 0 && uint64(greatest-least)>>(8*bytes) == 0 {
-			return least, width
+		if half := int64(1) << (8*bytes - 1); bits < half {
+			return first - half, width
 		}
 	}
 	return 0, -1
@@ -102,9 +111,12 @@ func (p *packer) scale(values []float64) (scaled []int64, power int) {
 	return nil, 0
 }
 
+// rounder is so large that a sum with it has a whole number in its last bits.
+const rounder = 3 << 51
+
 func scaleBy(scaled []int64, values []float64, factor float64) bool {
 	for i, x := range values {
-		whole := int64(x*factor + math.Copysign(0.5, x))
+		whole := int64(math.Float64bits(x*factor+rounder) - math.Float64bits(rounder))
 		if scaled[i] = whole; math.Float64bits(float64(whole)/factor) != math.Float64bits(x) {
 			return false
 		}
@@ -120,31 +132,31 @@ func (r *reader) packed(v *Vector, n int, flags uint64) {
 		r.err = errCorrupt
 		return
 	}
-	least, words := int64(binary.LittleEndian.Uint64(data)), data[8:]
+	base, words := int64(binary.LittleEndian.Uint64(data)), data[8:]
 	if v.Type.Class() == Ints {
-		unpack(v.Ints, least, words, width)
+		unpack(v.Ints, base, words, width)
 		return
 	}
-	unpack(v.Floats, least, words, width)
+	unpack(v.Floats, base, words, width)
 	factor := floatPowersOfTen[power]
 	for i, x := range v.Floats {
 		v.Floats[i] = x / factor
 	}
 }
 
-func unpack[T int64 | float64](values []T, least int64, words []byte, width int) {
+func unpack[T int64 | float64](values []T, base int64, words []byte, width int) {
 	switch width {
 	case 1:
 		for i := range values {
-			values[i] = T(least + int64(words[i]))
+			values[i] = T(base + int64(words[i]))
 		}
 	case 2:
 		for i := range values {
-			values[i] = T(least + int64(binary.LittleEndian.Uint16(words[2*i:2*i+2:2*i+2])))
+			values[i] = T(base + int64(binary.LittleEndian.Uint16(words[2*i:2*i+2:2*i+2])))
 		}
 	default:
 		for i := range values {
-			values[i] = T(least + int64(binary.LittleEndian.Uint32(words[4*i:4*i+4:4*i+4])))
+			values[i] = T(base + int64(binary.LittleEndian.Uint32(words[4*i:4*i+4:4*i+4])))
 		}
 	}
 }

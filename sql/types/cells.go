@@ -39,19 +39,19 @@ func HasCells(t Type, f *Format) bool {
 		t.Is(Timestamp) || t.Is(Timestamptz) && (f.Zone == nil || f.Zone == time.UTC)
 }
 
-// Cells prints values from first on, one for each cell. The type must be one that HasCells.
-func (v *Vector) Cells(cells []Cell, first int) {
-	switch end := first + len(cells); v.Type.Kind {
+// Cells prints n values from first on, into every so many cells. The type must be one that HasCells.
+func (v *Vector) Cells(cells []Cell, stride, first, n int) {
+	switch v.Type.Kind {
 	case Float8:
-		floatCells(cells, v.Floats[first:end])
+		floatCells(cells, stride, v.Floats[first:first+n])
 	case Timestamp, Timestamptz:
-		timestampCells(cells, v.Ints[first:end], v.Type.Kind)
+		timestampCells(cells, stride, v.Ints[first:first+n], v.Type.Kind)
 	default:
-		intCells(cells, v.Ints[first:end])
+		intCells(cells, stride, v.Ints[first:first+n])
 	}
-	for i := 0; v.MayHaveNulls() && i < len(cells); i++ {
+	for i := 0; v.MayHaveNulls() && i < n; i++ {
 		if v.Nulls[first+i] {
-			cells[i].SetLen(0)
+			cells[i*stride].SetLen(0)
 		}
 	}
 }
@@ -74,9 +74,9 @@ func (c *Cell) putUnsigned(offset int, digits uint64) int {
 	return offset + 8 - zeros/8
 }
 
-func intCells(cells []Cell, values []int64) {
+func intCells(cells []Cell, stride int, values []int64) {
 	for i, x := range values {
-		if cell := &cells[i]; uint64(x) < 1e8 {
+		if cell := &cells[i*stride]; uint64(x) < 1e8 {
 			cell.SetLen(cell.putUnsigned(0, lookUpDigits(uint32(x))))
 		} else {
 			cell.SetLen(len(appendInt(cell[:0], x)))
@@ -85,9 +85,9 @@ func intCells(cells []Cell, values []int64) {
 }
 
 // floatCells prints the floats that have at most six decimals, by the reasoning of appendFloat.
-func floatCells(cells []Cell, values []float64) {
+func floatCells(cells []Cell, stride int, values []float64) {
 	for i, x := range values {
-		cell, size := &cells[i], math.Abs(x)
+		cell, size := &cells[i*stride], math.Abs(x)
 		millionths := int64(size*1e6 + 0.5)
 		if !(size >= 1e-4 && size < 1e8) || float64(millionths)/1e6 != size {
 			cell.SetLen(0)
@@ -103,7 +103,7 @@ func floatCells(cells []Cell, values []float64) {
 }
 
 // timestampCells prints the years 1 to 9999. Neighbours mostly share their day, and often their second.
-func timestampCells(cells []Cell, values []int64, k Kind) {
+func timestampCells(cells []Cell, stride int, values []int64, k Kind) {
 	const dateBytes, secondBytes, lastDate = len("2000-01-01 "), len("2000-01-01 00:00:00"), 2921939
 	// whole is the text of the second that starts at second, on the day that starts at day.
 	var whole Cell
@@ -112,7 +112,7 @@ func timestampCells(cells []Cell, values []int64, k Kind) {
 		zone = len("+00")
 	}
 	for i, x := range values {
-		cell := &cells[i]
+		cell := &cells[i*stride]
 		if x < firstDateAD*MicrosPerDay || x >= (lastDate+1)*MicrosPerDay {
 			cell.SetLen(0)
 			continue

@@ -41,7 +41,7 @@ func TestCellsAreTheText(t *testing.T) {
 		printed := 0
 		for range 2000 {
 			v := randomColumn(random, kind, 100)
-			v.Cells(cells, 10)
+			v.Cells(cells, 1, 10, len(cells))
 			for i, cell := range cells {
 				if cell.Len() == 0 {
 					continue

@@ -1,7 +1,9 @@
 package copyformat
 
 import (
+	"bytes"
 	"encoding/binary"
+	"slices"
 	"strings"
 
 	"github.com/weirdb/weir/sql/types"
@@ -17,8 +19,9 @@ type Encoder struct {
 	bare    []bool
 	special [256]bool
 	scratch []byte
-	// cells has, for each column, the text of the next rows as far as it can be printed ahead.
-	cells []*[cellRows]types.Cell
+	// cells has the fields of the next rows as far as they can be printed ahead, and marks what follows each.
+	cells []types.Cell
+	marks []byte
 }
 
 // NewEncoder returns an encoder of the given columns.
@@ -73,7 +76,7 @@ const cellRows = 64
 // Rows appends all the rows of a batch.
 func (e *Encoder) Rows(dst []byte, batch *types.Batch) []byte {
 	first := 0
-	for ; first+cellRows <= batch.Len && e.options.Format != Binary && len(e.columns) > 0; first += cellRows {
+	for ahead := batch.Len >= cellRows && e.worthCells(); ahead && first+cellRows <= batch.Len; first += cellRows {
 		e.printAhead(batch, first)
 		dst = e.joinCells(dst, batch, first)
 	}
@@ -83,38 +86,54 @@ func (e *Encoder) Rows(dst []byte, batch *types.Batch) []byte {
 	return dst
 }
 
+// worthCells reports whether at least half of the columns can be printed ahead.
+func (e *Encoder) worthCells() bool {
+	count := 0
+	for c := range e.columns {
+		count += int(types.BoolInt(e.printsAhead(c)))
+	}
+	return e.options.Format != Binary && count > 0 && 2*count >= len(e.columns)
+}
+
 func (e *Encoder) printAhead(batch *types.Batch, first int) {
+	width := len(e.columns)
+	if e.cells == nil {
+		e.cells = make([]types.Cell, cellRows*width)
+		e.marks = bytes.Repeat(append(bytes.Repeat([]byte{e.options.Delimiter}, width-1), '\n'), cellRows)
+	}
 	for c, column := range batch.Columns {
-		if c == len(e.cells) {
-			e.cells = append(e.cells, new([cellRows]types.Cell))
-		}
-		if e.bare[c] && types.HasCells(column.Type, e.format) {
-			column.Cells(e.cells[c][:], first)
-		} else {
-			clear(e.cells[c][:])
+		if e.printsAhead(c) {
+			column.Cells(e.cells[c:], width, first, cellRows)
 		}
 	}
 }
 
+func (e *Encoder) printsAhead(c int) bool {
+	return e.bare[c] && types.HasCells(e.columns[c].Type, e.format)
+}
+
 func (e *Encoder) joinCells(dst []byte, batch *types.Batch, first int) []byte {
-	delimiter, columns := e.options.Delimiter, e.cells
-	// Working up to the capacity spares the checks of append.
-	n, dst := len(dst), dst[:cap(dst)]
-	for i := range cellRows {
-		for c, cells := range columns {
-			if cell := &cells[i]; cell.Len() > 0 && n+types.CellBytes <= len(dst) {
-				place := (*types.Cell)(dst[n : n+types.CellBytes : n+types.CellBytes])
-				*place = *cell
-				place[cell.Len()%types.CellBytes] = delimiter
-				n += cell.Len() + 1
-			} else {
-				dst = append(e.field(dst[:n], batch.Columns[c], c, first+i), delimiter)
-				n, dst = len(dst), dst[:cap(dst)]
-			}
+	for next := 0; next < len(e.cells); next++ {
+		dst = slices.Grow(dst, (len(e.cells)-next+1)*types.CellBytes)
+		if dst, next = copyCells(dst, e.cells, e.marks, next); next < len(e.cells) {
+			c := next % len(e.columns)
+			dst = append(e.field(dst, batch.Columns[c], c, first+next/len(e.columns)), e.marks[next])
 		}
-		dst[n-1] = '\n'
 	}
-	return dst[:n]
+	return dst
+}
+
+// copyCells appends cells from next on, each with its mark, up to one that is empty.
+// It makes no call, so all that it needs stays in registers. dst has room for them all.
+func copyCells(dst []byte, cells []types.Cell, marks []byte, next int) ([]byte, int) {
+	n, room, marks := len(dst), dst[:cap(dst)], marks[:len(cells)]
+	for ; next < len(cells) && cells[next].Len() > 0; next++ {
+		place, length := (*types.Cell)(room[n:n+types.CellBytes:n+types.CellBytes]), cells[next].Len()
+		*place = cells[next]
+		place[length%types.CellBytes] = marks[next]
+		n += length + 1
+	}
+	return dst[:n], next
 }
 
 // Row appends row i of a batch.
