@@ -23,6 +23,7 @@ const (
 
 	// MaxStreamEras bounds the changes of a stream that are remembered. Past it, a view on it is rebuilt only by force.
 	MaxStreamEras = 256
+
 	// MaxColumns bounds the columns of a relation, as in PostgreSQL. Past it: 54011.
 	MaxColumns = 1600
 
@@ -67,6 +68,9 @@ const (
 	MaxChannels           = 100_000
 	MaxPortals            = 1000
 	MaxCustomSettings     = 1000
+
+	// MaxCustomSettingBytes bounds the values of a session's custom settings, together. Past it: 54000.
+	MaxCustomSettingBytes = 16 << 20
 
 	// MaxStoredResultBytes bounds one FETCH, and the rows of a cursor with SCROLL
 	// or WITH HOLD. Past it: 54000.

@@ -1,6 +1,10 @@
 package parquet
 
-import "github.com/weirdb/weir/sql/types"
+import (
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/weirdb/weir/sql/types"
+)
 
 // Rows returns the number of rows that the footer claims.
 func (f *File) Rows() int64 { return f.file.NumRows() }
@@ -13,7 +17,13 @@ func (f *File) Columns() (columns []types.Column, err error) {
 		if err != nil {
 			return nil, err
 		}
-		columns = append(columns, types.Column{Name: node.Name(), Type: types.Type{Kind: reader.stored.Type.Kind, Array: reader.isList}})
+		t := types.Type{Kind: reader.stored.Type.Kind, Array: reader.isList}
+		if annotation := node.Type().LogicalType(); annotation != nil {
+			if _, isJSON := annotation.Value.(*format.JsonType); isJSON {
+				t.Kind = types.JSON
+			}
+		}
+		columns = append(columns, types.Column{Name: node.Name(), Type: t})
 	}
 	return columns, nil
 }

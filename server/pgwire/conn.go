@@ -69,6 +69,7 @@ func (c *conn) run(ctx context.Context) {
 	if c.session != nil {
 		defer c.session.Close()
 		c.watched.Store(c.session)
+		c.in.admit = c.session.AdmitMessage
 	}
 	if err == nil {
 		err = c.ready()
@@ -93,15 +94,20 @@ func (c *conn) serveMessage() error {
 	if err != nil {
 		if errors.Is(err, errWoken) {
 			return c.attend()
+		} else if _, skipped := errors.AsType[refusal](err); !skipped {
+			return err
 		}
-		return err
 	}
+	defer c.endMessage(len(body))
 	if c.skipping && kind != 'S' && kind != 'X' {
 		return nil
 	}
 	// Query, FunctionCall and Sync end in ReadyForQuery, even when they fail.
 	last := kind == 'Q' || kind == 'F' || kind == 'S'
-	if err := c.dispatch(kind, body); err != nil {
+	if err == nil {
+		err = c.dispatch(kind, body)
+	}
+	if err != nil {
 		if err := c.fail(err); err != nil {
 			return err
 		}
@@ -114,6 +120,12 @@ func (c *conn) serveMessage() error {
 		return c.ready()
 	}
 	return c.out.flushIfFull()
+}
+
+func (c *conn) endMessage(length int) {
+	if c.session.EndMessage(); length > largeBuffer {
+		c.in.trim()
+	}
 }
 
 func (c *conn) dispatch(kind byte, body []byte) (err error) {

@@ -26,7 +26,14 @@ type reader struct {
 	start, end int // the bytes that are read and not yet consumed
 	// unread is what remains of a body that is taken in pieces.
 	unread int
+	// admit, if set, may refuse a message that outgrows largeBuffer.
+	admit func(length int) error
 }
+
+// A refusal says why a message was skipped. The connection can go on.
+type refusal struct{ error }
+
+func (r refusal) Unwrap() error { return r.error }
 
 func (r *reader) buffered() int { return r.end - r.start }
 
@@ -89,6 +96,12 @@ func (r *reader) next() (kind byte, body []byte, err error) {
 		r.start += headerBytes
 		r.unread = length
 		return kind, nil, nil
+	}
+	if length > largeBuffer && r.admit != nil {
+		if err := r.admit(length); err != nil {
+			r.start, r.unread = r.start+headerBytes, length
+			return kind, nil, refusal{err}
+		}
 	}
 	message, err := r.take(headerBytes + length)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/parser/ast"
 )
 
@@ -30,7 +31,7 @@ func (p *parser) literalRows() *ast.LiteralRows {
 	}
 	s := rowScanner{lexer: p.lexer, cells: p.cells}
 	var rows *ast.LiteralRows
-	if width, ok := s.rows(); ok {
+	if width, ok := s.rows(p); ok {
 		rows = &ast.LiteralRows{Pos: p.pos(), Width: width, Cells: s.cells, Casts: s.casts}
 		// The keyword's token grows to cover the rows.
 		p.advance().end, p.lexer.offset = int32(s.offset), s.offset
@@ -46,13 +47,14 @@ func (p *parser) literalRows() *ast.LiteralRows {
 }
 
 // rows reads rows of one width, and stops after the last one's parenthesis.
-func (s *rowScanner) rows() (width int, ok bool) {
+func (s *rowScanner) rows(p *parser) (width int, ok bool) {
 	for {
 		before := len(s.cells)
 		if !s.row() || before > 0 && len(s.cells)-before != width {
 			return 0, false
 		}
 		width = len(s.cells) - before
+		p.weigh(width * cellBytes)
 		if end := s.offset; s.symbol() != ',' {
 			// Anything else, such as UNION or LIMIT, makes the rows part of a query.
 			after := lexer{source: s.source, offset: end}
@@ -78,7 +80,8 @@ func (s *rowScanner) row() bool {
 	if s.symbol() != '(' {
 		return false
 	}
-	for {
+	// A row wider than any relation is left to the tokens, which are weighed one by one.
+	for most := len(s.cells) + sql.MaxResultColumns; ; {
 		s.offset = s.span(s.offset, spaceByte)
 		cell := ast.Cell{Pos: int32(s.offset + 1)}
 		if !s.commonCell(&cell) && !s.anyCell(&cell) {
@@ -92,7 +95,7 @@ func (s *rowScanner) row() bool {
 			delimiter = s.symbol()
 		}
 		s.cells = append(s.cells, cell)
-		if delimiter != ',' {
+		if delimiter != ',' || len(s.cells) > most {
 			return delimiter == ')'
 		}
 	}

@@ -13,10 +13,10 @@ import (
 // An error is a *sql.Error. The trees share memory with text.
 func Parse(text string) ([]ast.Statement, error) { return parse(text, (*parser).script) }
 
-// ParseWithNotices is Parse, and calls notice for each name that it cuts short.
-func ParseWithNotices(text string, notice func(*sql.Error)) ([]ast.Statement, error) {
+// ParseWatched is Parse, with a watcher.
+func ParseWatched(text string, watcher Watcher) ([]ast.Statement, error) {
 	return parse(text, func(p *parser) []ast.Statement {
-		p.notice = notice
+		p.watcher = watcher
 		return p.script()
 	})
 }
@@ -29,8 +29,10 @@ func ParseType(text string) (*ast.TypeName, error) { return parseWhole(text, (*p
 
 // A parser holds the state of one call of Parse. Its buffers outlive the call.
 type parser struct {
-	lexer  lexer
-	notice func(*sql.Error) // May be nil.
+	lexer   lexer
+	watcher Watcher // May be nil.
+	// weight is the memory taken so far, and weighed what the watcher was last told.
+	weight, weighed int
 
 	// The tokens of the present statement; see tokens.go.
 	tokens []token
@@ -88,7 +90,7 @@ func parseWhole[T any](text string, read func(*parser) T) (T, error) {
 
 func (p *parser) release() {
 	p.forgetStatement()
-	p.lexer, p.notice = lexer{}, nil
+	p.lexer, p.watcher, p.weight, p.weighed = lexer{}, nil, 0, 0
 	if !p.oversized {
 		parsers.Put(p)
 	}
@@ -97,6 +99,7 @@ func (p *parser) release() {
 // forgetStatement empties the buffers, so that they keep no text or tree alive.
 func (p *parser) forgetStatement() {
 	p.oversized = p.oversized || len(p.tokens) > maxPooledTokens
+	p.weight -= len(p.tokens) * (tokenBytes - treeBytes)
 	clear(p.tokens)
 	clear(p.notes)
 	p.tokens, p.opened, p.index, p.paused = p.tokens[:0], p.opened[:0], 0, false

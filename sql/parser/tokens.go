@@ -24,6 +24,7 @@ func (p *parser) readTokens() {
 			panic(sql.Errorf(sql.ProgramLimitExceeded, "statement has more than %d tokens", sql.MaxStatementTokens).
 				WithHint("Split it, or send the data with COPY."))
 		}
+		p.weigh(tokenBytes)
 		if p.tokens = append(p.tokens, p.lexer.next()); p.lexer.cut != "" {
 			p.noteCutName()
 		}
@@ -282,8 +283,8 @@ func (p *parser) refuseAny(features refusals) {
 
 // noteCutName tells the caller that the latest token lost the end of its name.
 func (p *parser) noteCutName() {
-	if p.notice != nil {
-		p.notice(sql.Errorf(sql.NameTooLong, `identifier "%s" will be truncated to "%s"`, p.lexer.cut, p.tokens[len(p.tokens)-1].text))
+	if p.watcher != nil {
+		p.watcher.Notice(sql.Errorf(sql.NameTooLong, `identifier "%s" will be truncated to "%s"`, p.lexer.cut, p.tokens[len(p.tokens)-1].text))
 	}
 	p.lexer.cut = ""
 }

@@ -127,7 +127,7 @@ func (p *parser) userTable() ast.Name {
 
 // remark sends the client a notice about how a clause is read.
 func (p *parser) remark(message string) {
-	if p.notice != nil {
-		p.notice(sql.Errorf(sql.SuccessfulCompletion, "%s", message))
+	if p.watcher != nil {
+		p.watcher.Notice(sql.Errorf(sql.SuccessfulCompletion, "%s", message))
 	}
 }

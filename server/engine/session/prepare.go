@@ -24,7 +24,7 @@ func (s *Session) runPrepare(text string, tree *ast.Prepare) error {
 
 func (s *Session) deallocate(name string) (string, error) {
 	if name == "" {
-		clear(s.statements)
+		s.dropAllPrepared()
 		return "DEALLOCATE ALL", nil
 	}
 	_, err := s.findStatement(name)

@@ -73,6 +73,7 @@ type Session struct {
 	statementTime int64
 	names         pgcatalog.State
 	sequences     sequences
+	memory        requestMemory
 	channels      map[string]struct{} // listened on; changed under the registry's mutex
 
 	statementAlarm, transactionAlarm, idleAlarm alarm
@@ -94,6 +95,7 @@ func (r *Registry) Open(login Login, client Client) (*Session, error) {
 	}
 	rand.Read(s.secret[:])
 	s.ctx.renew()
+	s.memory.start(r.db.Budget())
 	s.sequences.session = s
 	s.names = pgcatalog.State{Catalog: r.db.Catalog(), Engine: r.db, Session: inspector{s}}
 	if err := s.applyLoginSettings(role); err != nil {
@@ -128,6 +130,7 @@ func (s *Session) applyLoginSettings(role *catalog.Role) (err error) {
 func (s *Session) Close() {
 	defer close(s.closed)
 	defer s.registry.remove(s)
+	defer s.memory.workspace.Clear()
 	s.statementAlarm.stop()
 	s.idleAlarm.stop()
 	s.registry.publish(s, &pending{listens: []listenChange{{}}})

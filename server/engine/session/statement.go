@@ -113,7 +113,7 @@ func (s *Session) parse(r request) ([]ast.Statement, error) {
 	if invalid != nil {
 		return nil, invalid
 	}
-	trees, err := parser.ParseWithNotices(text, func(notice *sql.Error) { s.notice("NOTICE", notice) })
+	trees, err := parser.ParseWatched(text, parseWatcher{s})
 	if err != nil {
 		return nil, auth.RedactError(err, text)
 	}
@@ -177,6 +177,9 @@ func (s *Session) store(name string, st *statement) error {
 	case len(s.statements) >= sql.MaxPreparedStatements:
 		return sql.Errorf(sql.ProgramLimitExceeded, "a session can have %d prepared statements at most", sql.MaxPreparedStatements)
 	default:
+		if err := s.reservePrepared(st); err != nil {
+			return err
+		}
 		s.statements[strings.Clone(name)] = st
 	}
 	return nil
@@ -293,5 +296,5 @@ func (s *Session) CloseStatement(name string) {
 	if name == "" {
 		s.unnamedStatement = nil
 	}
-	delete(s.statements, name)
+	s.dropPrepared(name)
 }

@@ -125,7 +125,7 @@ func (s *Session) discard(what string) error {
 			return sql.Errorf(sql.ActiveSQLTransaction, "DISCARD ALL cannot run inside a transaction block")
 		}
 		s.closeCursors()
-		clear(s.statements)
+		s.dropAllPrepared()
 		s.sequences.forget()
 		s.txn.pending.listens = append(s.txn.pending.listens, listenChange{})
 		s.txn.lasting = s.initial

@@ -134,7 +134,15 @@ func (v *Values) withCustom(name, value string) (*Values, error) {
 	changed := *v
 	changed.custom = map[string]string{}
 	maps.Copy(changed.custom, v.custom)
-	changed.custom[name] = value
+	// The clones let go of the query's text.
+	changed.custom[strings.Clone(name)] = strings.Clone(value)
+	bytes := 0
+	for name, value := range changed.custom {
+		bytes += len(name) + len(value)
+	}
+	if bytes > sql.MaxCustomSettingBytes {
+		return nil, sql.Errorf(sql.ProgramLimitExceeded, "a session's custom settings can take %d bytes at most", sql.MaxCustomSettingBytes)
+	}
 	return &changed, nil
 }
 
