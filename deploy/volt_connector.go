@@ -86,7 +86,7 @@ var javaOffset = regexp.MustCompile(`^GMT([+-])([01]?\d|2[0-3])(?::?([0-5]\d))?$
 // javaZones are the short names that Java has beyond those of the tz database, as far as they are in common use.
 var javaZones = map[string]string{
 	"PST": "America/Los_Angeles", "CST": "America/Chicago", "AST": "America/Anchorage", "IST": "Asia/Kolkata",
-	"JST": "Asia/Tokyo", "CTT": "Asia/Shanghai", "ECT": "Europe/Paris", "AET": "Australia/Sydney",
+	"JST": "Asia/Tokyo", "CTT": "Asia/Shanghai", "AET": "Australia/Sydney",
 }
 
 func parseJavaZone(text string) (*time.Location, error) {

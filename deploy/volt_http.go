@@ -41,7 +41,7 @@ func httpConnector(t *Target) connector {
 			return errors.New("sends type csv with batch.mode, and type form without")
 		case batched && (h.Method == "get" || v.SigningKey != ""):
 			return errors.New("takes the method get, and a secret, only without batch.mode")
-		case batched && !(strings.Contains(endpoint, "%t") && strings.Contains(endpoint, "%p") && strings.Contains(endpoint, "%g")):
+		case batched && (!strings.Contains(endpoint, "%t") || !strings.Contains(endpoint, "%p") || !strings.Contains(endpoint, "%g")):
 			return errors.New("needs %t, %p and %g in its endpoint for batch.mode")
 		}
 		return nil

@@ -66,8 +66,8 @@ type transaction struct {
 	progressed func()
 }
 
-func (tx *transaction) exec(statement string, args ...any) error {
-	_, err := tx.conn.Exec(tx.ctx, statement, args...)
+func (tx *transaction) exec(statements string) error {
+	_, err := tx.conn.Exec(tx.ctx, statements)
 	return err
 }
 
