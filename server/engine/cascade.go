@@ -13,11 +13,12 @@ import (
 
 // An outcome is what the committer adds to a proposal, or why it rejects it.
 type outcome struct {
-	derived  []*views.Delta
-	migrated []*export.Rows
-	indexed  []*storage.Changes
-	late     map[catalog.ID]int64
-	rejected error
+	derived       []*views.Delta
+	migrated      []*export.Rows
+	indexed       []*storage.Changes
+	late          map[catalog.ID]int64
+	rejected      error
+	announcements announcements
 	// insertions hold the rows that go into derived streams, and borrowed is those of derived that they release.
 	insertions []*streams.Inserts
 	borrowed   []*views.Delta

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/weirdb/weir/server/engine/table"
 	"github.com/weirdb/weir/sql/catalog"
@@ -49,6 +50,7 @@ type committer struct {
 	group, applied []*proposal
 	// told is a buffer for tellSubscribers.
 	told []live.Commit
+	announcer      atomic.Pointer[func(AlertRows)]
 	// keyPeriod is the period of the last dedup key stored.
 	keyPeriod uint32
 }
@@ -144,6 +146,7 @@ func (c *committer) commitGroup() {
 		c.db.fatal(err)
 	}
 	c.db.exports.Publish()
+	c.announce()
 	if slices.ContainsFunc(c.applied, func(p *proposal) bool { return p.redefined != nil }) {
 		c.db.declareRoutes(c.db.Catalog())
 	}

@@ -100,6 +100,9 @@ func (in *insertion) insert(rows *types.Batch) error {
 		in.p.insertions = append(in.p.insertions, in.inserts)
 		in.writer, in.joined = in.inserts.AdmittedWriter(stream), in.step.After.Unexpired(in.step.Now)
 	}
+	if in.relation.IsAlert() {
+		in.p.announcements.add(in.relation, rows)
+	}
 	return in.writer.Insert(rows, in.joined)
 }
 

@@ -37,7 +37,7 @@ func (collector) Describe(out chan<- *prometheus.Desc) {
 
 func (c collector) Collect(out chan<- prometheus.Metric) {
 	definitions := c.db.Catalog()
-	for relation := range definitions.Relations() {
+	for relation := range definitions.NamedRelations() {
 		metric, kind := streamRowsMetric, prometheus.CounterValue
 		if relation.Kind == catalog.MaterializedView {
 			metric, kind = viewGroupsMetric, prometheus.GaugeValue
@@ -51,7 +51,7 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 			rows := c.db.state.count(counter{relation.ID, kind})
 			out <- prometheus.MustNewConstMetric(metric, prometheus.CounterValue, float64(rows), label(relation, definitions))
 		}
-		if len(relation.Streams) > 0 {
+		if len(relation.Streams) > 0 && relation.Derivation == nil {
 			count(unmatchedMetric, unmatchedRows)
 		}
 		if relation.TTL != nil {

@@ -50,8 +50,10 @@ type Statement struct {
 	// state is made on first use, and cascaded once the transaction's work has reached views on views.
 	state    *views.State
 	cascaded bool
-	editors  map[catalog.ID]*views.Editor
-	writer   *table.Writer
+	// listsAlerts is set while it reads weir_alerts.
+	listsAlerts bool
+	editors     map[catalog.ID]*views.Editor
+	writer      *table.Writer
 	// clock is 0 until now is called. joined is joinedFrom without what has expired by then.
 	clock              int64
 	joined, joinedFrom *views.State
@@ -180,7 +182,14 @@ func (s *Statement) Scan(scan exec.Scan) (exec.Rows, error) {
 		}
 		return state.Scan(scan)
 	case catalog.System, catalog.Sequence:
-		return pgcatalog.Scan(scan, &pgcatalog.State{Catalog: s.Catalog(), Engine: s.txn.db, Session: s.session})
+		state := &pgcatalog.State{Catalog: s.Catalog(), Engine: s.txn.db, Session: s.session}
+		if relation.ID == pgcatalog.AlertsView {
+			var err error
+			if state.Raised, err = s.raisedRows(); err != nil {
+				return nil, err
+			}
+		}
+		return pgcatalog.Scan(scan, state)
 	default:
 		return nil, sql.Unsupported("reading the %s \"%s\"", relation.Kind, relation.Name)
 	}

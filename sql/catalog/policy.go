@@ -60,13 +60,13 @@ func (c *Catalog) Sight(role ID, relation *Relation) Sight {
 }
 
 // SeesSources reports whether a role may be shown any value that goes into a
-// materialized view. Streams do not count: a writer meets only its own rows of them.
+// materialized view. Streams do not count if a writer meets only its own rows of them.
 func (c *Catalog) SeesSources(role ID, view *Relation) bool {
 	if view = c.latest(view); c.Owns(role, view.Owner) {
 		return c.Sight(role, view) == SeesAll
 	}
 	return !slices.ContainsFunc(c.beneath(view), func(source *Relation) bool {
-		return source.Kind != Stream && (!c.Allows(role, source.ACL(), Select) || c.Sight(role, source) != SeesAll)
+		return (source.Kind != Stream || source.IsOrdered()) && (!c.Allows(role, source.ACL(), Select) || c.Sight(role, source) != SeesAll)
 	})
 }
 

@@ -76,7 +76,7 @@ func (s *State) isRestricted(relation *catalog.Relation) bool {
 // hidesCounts reports whether the size of a relation would tell the user of
 // hidden rows: its own, or those of a view that is made of it.
 func (s *State) hidesCounts(relation *catalog.Relation) bool {
-	return s.isRestricted(relation) || !s.owns(relation.Owner) && slices.ContainsFunc(s.Catalog.ViewsOn(relation.ID), s.isRestricted)
+	return s.isRestricted(relation) || !s.owns(relation.Owner) && slices.ContainsFunc(s.Catalog.Downstream(relation.ID), s.isRestricted)
 }
 
 // rowCount is RelationStats.Rows as the user may know it.

@@ -12,6 +12,8 @@ type State struct {
 	Engine  Engine
 	// Session is nil where no client is asking.
 	Session Session
+	// Raised has the rows of weir_alerts, while that is read.
+	Raised []RaisedRow
 }
 
 // An Engine reports on the running database.

@@ -1,8 +1,6 @@
 package pgcatalog
 
 import (
-	"strings"
-
 	"fmt"
 
 	"github.com/weirdb/weir/sql/catalog"
@@ -13,7 +11,7 @@ func init() {
 	define(15001, "weir_exports", `stream:text target:text committed_rows:int8 delivered_rows:int8
 		backlog_bytes:int8 last_error:text`, weirExports)
 	define(15002, "weir_streams", `schema:name name:name owner:name target:text partition_column:name
-		views:int4 committed_rows:int8 created:timestamptz`, weirStreams)
+		views:int4 committed_rows:int8 created:timestamptz kind:text source:text definition:text`, weirStreams)
 	define(15003, "weir_views", `schema:name name:name owner:name source:text time_zone:text
 		groups:int8 created:timestamptz definition:text`, weirViews)
 }
@@ -38,6 +36,9 @@ func weirStreams(s *State, emit func(row)) {
 		}
 		r := s.weirRow(stream, "committed_rows")
 		r["target"], r["views"] = orNull(stream.Target), len(s.Catalog.ViewsOn(stream.ID))
+		if r["kind"] = streamKind(stream); stream.Derivation != nil {
+			r["source"], r["definition"] = s.sourceNames(stream), s.derivationText(stream)
+		}
 		if stream.PartitionColumn != 0 {
 			r["partition_column"] = stream.Columns[stream.Position(stream.PartitionColumn)].Name
 		}
@@ -51,11 +52,7 @@ func weirViews(s *State, emit func(row)) {
 			continue
 		}
 		r := s.weirRow(view, "groups")
-		var sources []string
-		for _, source := range s.Catalog.Sources(view) {
-			sources = append(sources, source.Name)
-		}
-		r["source"], r["time_zone"], r["definition"] = strings.Join(sources, ", "), view.Zone, s.queryText(view.Query)
+		r["source"], r["time_zone"], r["definition"] = s.sourceNames(view), view.Zone, s.queryText(view.Query)
 		emit(r)
 	}
 }

@@ -3,6 +3,7 @@ package session
 import (
 	"strings"
 
+	"github.com/weirdb/weir/server/engine"
 	"github.com/weirdb/weir/sql"
 )
 
@@ -10,10 +11,18 @@ import (
 type Notification struct {
 	Sender           uint32
 	Channel, Payload string
+	// alert, if set, has rows that stand for one notification each, from the sender 0.
+	alert *engine.AlertRows
 }
 
 // size is about what a notification costs while it waits.
-func (n Notification) size() int { return 48 + len(n.Channel) + len(n.Payload) }
+func (n Notification) size() int {
+	size := 48 + len(n.Channel) + len(n.Payload)
+	if n.alert != nil {
+		size += len(n.alert.Encoded)
+	}
+	return size
+}
 
 // An inbox holds the notifications that a session has not passed on yet.
 type inbox struct {
@@ -62,7 +71,7 @@ func (s *Session) notify(channel, payload string) error {
 	case len(payload) > sql.MaxPayloadBytes:
 		return sql.Errorf(sql.InvalidParameterValue, "payload string too long")
 	}
-	p, n := &s.txn.pending, Notification{s.id, strings.Clone(channel), strings.Clone(payload)}
+	p, n := &s.txn.pending, Notification{Sender: s.id, Channel: strings.Clone(channel), Payload: strings.Clone(payload)}
 	if p.seen == nil {
 		p.seen = map[Notification]bool{}
 	}
@@ -96,16 +105,22 @@ func (r *Registry) publish(s *Session, p *pending) {
 		}
 	}
 	for _, n := range p.notifications {
-		for listener := range r.listeners[n.Channel] {
-			if !listener.receive(n) {
-				listener.Terminate(sql.Errorf(sql.ProgramLimitExceeded, "terminating connection because too many notifications are waiting for it"))
-			}
+		r.send(n)
+	}
+}
+
+// send is called with the mutex held.
+func (r *Registry) send(n Notification) {
+	for listener := range r.listeners[n.Channel] {
+		if !listener.receive(n) {
+			listener.Terminate(sql.Errorf(sql.ProgramLimitExceeded, "terminating connection because too many notifications are waiting for it"))
 		}
 	}
 }
 
 func (r *Registry) listen(s *Session, channel string) {
 	if r.listeners[channel] == nil {
+		r.db.OnAlert(r.announce)
 		r.listeners[channel] = map[*Session]struct{}{}
 	}
 	r.listeners[channel][s] = struct{}{}
@@ -124,7 +139,7 @@ func (r *Registry) unlisten(s *Session, channel string) {
 func (s *Session) receive(n Notification) bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.inbox.bytes > sql.MaxWaitingNotificationBytes {
+	if s.inbox.bytes > sql.MaxWaitingNotificationBytes || n.alert != nil && n.alert.Encoded == nil {
 		return false
 	}
 	s.inbox.bytes += n.size()
@@ -145,6 +160,11 @@ func (s *Session) DeliverNotifications() {
 	s.inbox = inbox{}
 	s.mutex.Unlock()
 	for _, n := range waiting {
-		s.client.Notify(n)
+		if n.alert == nil {
+			s.client.Notify(n)
+		} else if err := s.deliverAlert(n); err != nil {
+			failure := s.conceal(sql.AsError(err))
+			s.notice("WARNING", sql.Errorf(failure.Code, `could not send the rows of alert "%s": %s`, n.Channel, failure.Message))
+		}
 	}
 }
