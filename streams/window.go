@@ -45,8 +45,6 @@ type run struct{ group, first, last, length int32 }
 // pairs lists rows, each with a window.
 type pairs struct{ rows, windows []int32 }
 
-func (p *pairs) reset() { p.rows, p.windows = p.rows[:0], p.windows[:0] }
-
 // NewWindows returns the means to run the windows of a stream, for one commit after another.
 func NewWindows(stream *views.Derived) *Windows {
 	w := &Windows{openWindows: newOpenWindows(stream), folder: stream.Layout.NewFolder(stream.Env())}
@@ -125,10 +123,7 @@ func (w *Windows) step() error {
 	if w.conditions.useAggregates() && limit > 1 {
 		w.lookahead.shorten(w)
 	}
-	w.pairs.reset()
-	for _, r := range w.runs {
-		w.addPairs(r, r.length)
-	}
+	w.pairRuns(0)
 	if err := w.folder.FoldInto(w.states, w.pairs.windows, w.arguments.gather(w.rows, w.pairs.rows)); err != nil {
 		return err
 	}
@@ -155,41 +150,52 @@ func (w *Windows) startRuns(limit int32) error {
 		if g.open == 0 || w.opens[row] {
 			w.open(g)
 		}
-		r, longest := run{group, row, row, 1}, limit
+		last, length, longest := row, int32(1), limit
 		if g.open > 1 {
 			longest = min(limit, maxRunPairs/g.open)
 		}
-		for next := following[row]; r.length < longest && next != none && !w.stops[r.last] && !w.opens[next]; next = following[next] {
-			r.last, r.length = next, r.length+1
+		for next := following[row]; length < longest && next != none && !w.stops[last] && !w.opens[next]; next = following[next] {
+			last, length = next, length+1
 		}
-		w.runs = append(w.runs, r)
+		w.runs = append(w.runs, run{group, row, last, length})
 	}
 	w.active = w.active[:0]
 	return nil
 }
 
-// addPairs pairs the first n rows of a run with each window of its group.
-func (w *Windows) addPairs(r run, n int32) {
-	rows, windows := w.pairs.rows, w.pairs.windows
-	for window := w.groups[r.group].oldest; window != none; window = w.newer[window] {
-		for row, left := r.first, n; left > 0; row, left = w.following[row], left-1 {
-			rows, windows = append(rows, row), append(windows, window)
+// pairRuns pairs the rows of each run, less its last few, with each window of its group.
+func (w *Windows) pairRuns(less int32) {
+	rows, windows, following := w.pairs.rows[:0], w.pairs.windows[:0], w.following
+	for i := range w.runs {
+		r := &w.runs[i]
+		for window := w.groups[r.group].oldest; window != none; window = w.newer[window] {
+			for row, left := r.first, r.length-less; left > 0; row, left = following[row], left-1 {
+				rows, windows = append(rows, row), append(windows, window)
+			}
 		}
 	}
-	w.pairs = pairs{rows, windows}
+	w.pairs.rows, w.pairs.windows = rows, windows
+}
+
+// advance pairs the last row of each run with each window of its group, and moves the group on to its next row.
+func (w *Windows) advance() {
+	rows, windows, active := w.pairs.rows[:0], w.pairs.windows[:0], w.active[:0]
+	for i := range w.runs {
+		r := &w.runs[i]
+		g := &w.groups[r.group]
+		for window := g.oldest; window != none; window = w.newer[window] {
+			rows, windows = append(rows, r.last), append(windows, window)
+		}
+		if g.nextRow = w.following[r.last]; g.nextRow != none {
+			active = append(active, r.group)
+		}
+	}
+	w.pairs.rows, w.pairs.windows, w.active = rows, windows, active
 }
 
 // endRuns emits and closes the windows for which the last row of their run, with all the rows that they now hold, says so.
 func (w *Windows) endRuns(folded int) error {
-	w.pairs.reset()
-	for _, r := range w.runs {
-		w.addPairs(run{group: r.group, first: r.last}, 1)
-		if g := &w.groups[r.group]; w.following[r.last] != none {
-			g.nextRow, w.active = w.following[r.last], append(w.active, r.group)
-		} else {
-			g.nextRow = none
-		}
-	}
+	w.advance()
 	emits, closes, err := w.conditions.test(w.rows, w.pairs.rows, func(call int, out *types.Vector) error {
 		return w.states.Read(w.pairs.windows, w.callColumn(w.conditions.calls[call]), out, w.stream.Env())
 	})

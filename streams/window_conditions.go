@@ -118,10 +118,9 @@ func (l *lookahead) learn(rows, events int) {
 
 // shorten ends each run at its first row that makes a window emit or close.
 func (l *lookahead) shorten(w *Windows) {
-	w.pairs.reset()
+	w.pairRuns(1)
 	l.windows, l.counts = l.windows[:0], l.counts[:0]
 	for _, r := range w.runs {
-		w.addPairs(r, r.length-1)
 		for window := w.groups[r.group].oldest; window != none && r.length > 1; window = w.newer[window] {
 			l.windows, l.counts = append(l.windows, window), append(l.counts, r.length-1)
 		}

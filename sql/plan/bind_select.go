@@ -90,10 +90,13 @@ func (b *binder) bindSelect(core *ast.SelectCore, q *ast.Select, outer *scope) (
 	if s.having, err = b.bindCondition(core.Having, sc, inHaving, inHaving); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(b.bindPredicates(s, core), b.bindOrderBy(s, q.OrderBy)); err != nil {
+	if err := b.bindOrderBy(s, q.OrderBy); err != nil {
 		return nil, err
 	}
 	if err := b.bindGroupBy(s, core); err != nil {
+		return nil, err
+	}
+	if err := b.bindPredicates(s, core); err != nil {
 		return nil, err
 	}
 	if err := b.bindDistinct(s, core); err != nil {

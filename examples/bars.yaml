@@ -1,0 +1,4 @@
+export:
+  bars:
+    type: csv
+    dir: export
