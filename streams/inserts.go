@@ -119,14 +119,15 @@ func (in *Inserts) Writer(stream *Stream) (*Writer, error) {
 			return nil, err
 		}
 	}
-	return in.AdmittedWriter(stream), nil
+	return in.WriterAt(stream, 0), nil
 }
 
-// AdmittedWriter returns a new writer of a stream, whatever the backlog of its targets.
-// It is for the committer, whose decisions must follow from the proposal.
-func (in *Inserts) AdmittedWriter(stream *Stream) *Writer {
+// WriterAt returns a new writer for the committer, whose results must follow from the proposal.
+// It disregards the backlog of targets and, unless now is 0, the clock.
+func (in *Inserts) WriterAt(stream *Stream, now int64) *Writer {
 	w := in.addWriter(stream, stream.Views...)
 	w.feed.start(stream)
+	w.feed.now = now
 	for i := range stream.members {
 		var kept outlet
 		if m := &stream.members[i]; m.queued {

@@ -147,6 +147,8 @@ type feed struct {
 	// changes has one for each member, and counts the number of its rows.
 	changes []memberChange
 	counts  []int64
+	// now is views.Change.Now.
+	now int64
 }
 
 type memberChange struct {
@@ -176,7 +178,7 @@ func (f *feed) insert(rows *types.Batch, state *views.State, to taker) (err erro
 func (f *feed) pass(number int, rows *types.Batch, state *views.State, to taker) error {
 	m, change := &f.stream.members[number], &f.changes[number]
 	change.rows[0] = views.Rows{Relation: m.relation.ID, Batch: rows}
-	change.Change = views.Change{Before: state, After: state, Rows: change.rows[:]}
+	change.Change = views.Change{Before: state, After: state, Rows: change.rows[:], Now: f.now}
 	for _, view := range m.views {
 		if err := to.delta(view).Follow(&change.Change); err != nil {
 			return err

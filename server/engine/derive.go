@@ -98,7 +98,7 @@ func (in *insertion) insert(rows *types.Batch) error {
 		}
 		in.inserts = new(streams.NewInserts(in.db.exports, in.db.store))
 		in.p.insertions = append(in.p.insertions, in.inserts)
-		in.writer, in.joined = in.inserts.AdmittedWriter(stream), in.step.After.Unexpired(in.step.Now)
+		in.writer, in.joined = in.inserts.WriterAt(stream, in.step.Now), in.step.After.Unexpired(in.step.Now)
 	}
 	if in.relation.IsAlert() {
 		in.p.announcements.add(in.relation, rows)

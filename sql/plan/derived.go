@@ -32,16 +32,19 @@ type predicateBinding struct {
 // BindDerived binds the query of a derived stream. window may be nil.
 func BindDerived(written *ast.Select, window *ast.PredicateWindow, ctx *Context) (*Derived, error) {
 	derived, err := bindDerived(written, window, ctx)
+	if err != nil && strings.Contains(sql.AsError(err).Hint, "now() plus or minus") {
+		err = sql.AsError(err).WithHint("To record when a row came, give its stream a column with DEFAULT now(). For a sliding window, use a materialized view.")
+	}
 	return derived, Reworded(err, "a derived stream")
 }
 
 // Reworded makes the refusal of a materialized view that of something else which is kept up in the same way.
 func Reworded(err error, subject string) error {
-	if err == nil || !strings.Contains(sql.AsError(err).Message, "a materialized view") {
+	if err == nil || sql.AsError(err).Code != sql.FeatureNotSupported {
 		return err
 	}
 	reworded := *sql.AsError(err)
-	reworded.Message = strings.Replace(reworded.Message, "a materialized view", subject, 1)
+	reworded.Message = strings.NewReplacer("a materialized view", subject, "a view on", subject+" on").Replace(reworded.Message)
 	if reworded.Hint == whenReading {
 		reworded.Hint = ""
 	}

@@ -25,7 +25,7 @@ func windowLoad(name string, b bids, conditions string) benchmark {
 
 func derivedLoad(name, about string, b bids, goal float64, stream string) benchmark {
 	work := copyFile("bid", b.file("csv"))
-	return benchmark{name: name, about: "COPY of " + b.String() + " through " + about, unit: rowRate, sides: []side{
+	return benchmark{name: name, about: "COPY of " + b.String() + " through " + about, unit: rowRate, under: sample{memory: 256 << 20}, sides: []side{
 		{system: weir, schema: "CREATE STREAM bid " + bidColumns + ";" + stream + ";" + barTotals, work: work, check: "SELECT * FROM totals WHERE bars > 0"},
 		{system: weir, note: "plain view", schema: bidSchema, work: work, goal: goal},
 	}}

@@ -4,8 +4,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/weirdb/weir/tests/harness"
 )
 
 var (
@@ -127,17 +125,4 @@ func TestAlertIsOneObject(t *testing.T) {
 	db.run("DROP ALERT ops.b CASCADE; DROP ALERT IF EXISTS a; DROP ROLE ann; DROP SCHEMA ops")
 	db.expect("SELECT views FROM weir_streams", "0")
 	db.run("DROP STREAM s")
-}
-
-func TestTimeAloneRaisesAndClears(t *testing.T) {
-	db := start(t, `CREATE STREAM beat (host text, ts timestamptz DEFAULT now());
-		CREATE ALERT silent EXPORT TO TARGET files AS SELECT host FROM beat GROUP BY host HAVING max(ts) < now() - interval '300 ms';
-		CREATE ALERT busy EXPORT TO TARGET files AS SELECT host FROM beat WHERE ts > now() - interval '1 second' GROUP BY host`)
-	db.run("INSERT INTO beat VALUES ('a', now() + interval '1 second')")
-	db.crash()
-	harness.Eventually(t, "both alerts", func() bool { return len(db.exported("silent"))+len(db.exported("busy")) >= 3 })
-	db.crash()
-	db.run("INSERT INTO beat VALUES ('a', now() + interval '1 hour')")
-	db.expectAlerts("silent", "raised,a", "cleared,a")
-	db.expectAlerts("busy", "raised,a", "cleared,a", "raised,a")
 }

@@ -39,7 +39,8 @@ func (s *Session) deliverAlert(n Notification) error {
 	defer statement.Close()
 	// A policy may ask for the time.
 	defer func(start int64) { s.txn.start = start }(s.txn.start)
-	s.txn.start, s.statementTime = now(), now()
+	s.statementTime = s.registry.db.Now()
+	s.txn.start = s.statementTime
 	return inspector{s}.ViewAlert(statement, alert, rows, func(row pgcatalog.RaisedRow) {
 		s.client.Notify(Notification{Channel: n.Channel, Payload: row.JSON})
 	})
