@@ -29,7 +29,7 @@ func TestTimeAloneRaisesAlerts(t *testing.T) {
 func TestExpiryReachesChangesAndAlerts(t *testing.T) {
 	e := newExpiring(t, seenSchema+`CREATE TABLE t (k text PRIMARY KEY, at timestamptz) USING TTL 5 minutes ON COLUMN at;
 		CREATE MATERIALIZED VIEW v USING TTL 5 minutes ON COLUMN at AS SELECT k, max(at) AS at FROM s GROUP BY k;
-		CREATE STREAM of_t AS CHANGES OF t; CREATE STREAM of_v AS CHANGES OF v; CREATE ALERT a AS TABLE v;
+		CREATE STREAM of_t AS CHANGES OF t; CREATE STREAM of_v AS CHANGES OF v; CREATE ALERT a AS SELECT k FROM v;
 		CREATE VIEW seen AS SELECT op, k, count(*)
 			FROM (SELECT weir_op, k FROM of_t UNION ALL SELECT weir_op, k FROM of_v UNION ALL SELECT state, k FROM a) AS ops (op, k) GROUP BY 1, 2;
 		CREATE VIEW lately AS SELECT count(*) FROM a WHERE at > now() - interval '3 minutes'`)

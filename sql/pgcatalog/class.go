@@ -49,7 +49,7 @@ func classRows(s *State, relation *catalog.Relation, emit func(row)) {
 	r := row{
 		"oid": relation.ID, "relname": relation.Name, "relnamespace": relation.Schema, "relowner": relation.Owner,
 		"relfilenode": relation.Storage, "relhasindex": len(relation.Indexes) > 0, "relkind": kind,
-		"relnatts": relation.LastColumn, "relchecks": len(relation.Checks), "relhasrules": relation.Query != nil,
+		"relnatts": relation.LastColumn, "relchecks": len(relation.Checks), "relhasrules": relation.Query != nil && relation.Derivation == nil,
 		"relacl": s.aclItems(relation.Grants), "relrowsecurity": relation.HasRowSecurity(),
 	}
 	if relation.Kind == catalog.Table || relation.Kind == catalog.MaterializedView {

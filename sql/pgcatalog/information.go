@@ -75,7 +75,7 @@ func schemataRows(s *State, emit func(row)) {
 func tableRows(_ *State, relation *catalog.Relation, emit func(row)) {
 	emit(row{
 		"table_type":         pick(relkind(relation) == "r", "BASE TABLE", "VIEW"),
-		"is_insertable_into": yesNo(relation.Kind == catalog.Table || relation.Kind == catalog.Stream),
+		"is_insertable_into": yesNo(relation.Kind == catalog.Table || relation.Kind == catalog.Stream && relation.Derivation == nil),
 	})
 }
 
