@@ -49,8 +49,8 @@ type committer struct {
 	// group is the proposals in hand, and applied those of them that are not rejected.
 	group, applied []*proposal
 	// told is a buffer for tellSubscribers.
-	told []live.Commit
-	announcer      atomic.Pointer[func(AlertRows)]
+	told      []live.Commit
+	announcer atomic.Pointer[func(AlertRows)]
 	// keyPeriod is the period of the last dedup key stored.
 	keyPeriod uint32
 }

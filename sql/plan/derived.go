@@ -213,55 +213,6 @@ func errDerived(relation *catalog.Relation) error {
 		WithDetail("It is derived from other relations.").WithHint("Write to those instead.")
 }
 
-// identify adds to the rows of an alert or a subscription what tells them apart while their
-// values change. It returns their places, or nil if there is nothing but the values.
-func (b *binder) identify(rows *Branch) (places []int) {
-	identity, known := b.identityOf(rows.Node)
-	if known {
-		places = []int{}
-	}
-	for _, v := range identity {
-		places, rows.Reads = append(places, len(rows.Reads)), append(rows.Reads, v)
-	}
-	return places
-}
-
-// identityOf makes node yield the primary keys and group keys of the rows that it only filters, extends and joins.
-func (b *binder) identityOf(node Node) (identity []Var, known bool) {
-	switch node := node.(type) {
-	case *Scan:
-		if key := node.Relation.PrimaryKey(); key != nil {
-			for _, position := range node.Relation.Positions(key.Columns) {
-				identity = append(identity, node.all[position])
-			}
-		} else if b.isGrouped(node.Relation) {
-			identity = node.all[:node.groupKeys]
-		} else {
-			return nil, false
-		}
-	case *Filter, *Barrier, *Project, *Join:
-		for _, input := range node.Inputs() {
-			part, known := b.identityOf(*input)
-			if !known {
-				return nil, false
-			}
-			identity = append(identity, part...)
-		}
-	default:
-		return nil, false
-	}
-	yield(node, identity...)
-	return identity, true
-}
-
-func (b *binder) isGrouped(relation *catalog.Relation) bool {
-	if relation.Kind != catalog.MaterializedView {
-		return false
-	}
-	view, err := BindStoredView(relation, b.ctx.Scope.Catalog)
-	return err == nil && !view.Repeats
-}
-
 // Scanned returns the stream of each scan of one in Input.
 func (d *Derived) Scanned() (streams []catalog.ID) {
 	anyNode(d.Input, func(node Node) bool {

@@ -28,7 +28,7 @@ type View struct {
 	// Repeats is set if the query does not aggregate. Equal rows then form a
 	// group, which stands for as many rows as it counts.
 	Repeats bool
-	// Identity has, in such a view of an alert, the keys that name a row while its values change. It may be nil.
+	// Identity has, in such a view, the keys that name a row while its values change. It may be nil.
 	Identity []int
 	// Having, which may be nil, Outputs and Age read the keys and then the calls.
 	Having  expr.Expr
@@ -106,8 +106,8 @@ func bindView(written *ast.Select, relation *catalog.Relation, ctx *Context) (*V
 		return nil, sql.Errorf(sql.FeatureNotSupported, "materialized views may not be defined using bound parameters")
 	}
 	view := &View{}
-	if relation != nil && relation.PartOf != 0 {
-		view.Identity = b.identify(&rows)
+	if relation != nil {
+		view.Identity = b.identifyView(&rows, relation)
 	}
 	view.Outputs = refs(rows.Reads)
 	for i, out := range q.outputs {

@@ -55,13 +55,16 @@ func TestAlertIsRaisedOnceAcrossSIGKILL(t *testing.T) {
 func TestChangedValueIsNeitherRaisedNorCleared(t *testing.T) {
 	db := start(t, `CREATE TABLE stock (id int PRIMARY KEY, shelf int, qty int); INSERT INTO stock VALUES (1, 1, 2), (2, 1, 9);
 		CREATE TABLE shelf (id int PRIMARY KEY, name text); INSERT INTO shelf VALUES (1, 'top');
-		CREATE MATERIALIZED VIEW totals AS SELECT shelf, sum(qty) FROM stock GROUP BY shelf`)
+		CREATE MATERIALIZED VIEW totals AS SELECT shelf, sum(qty) FROM stock GROUP BY shelf;
+		CREATE MATERIALIZED VIEW few AS SELECT qty, id FROM stock WHERE qty < 10`)
 	db.run(`CREATE ALERT low EXPORT TO TARGET files AS SELECT qty FROM stock WHERE qty < 5;
+		CREATE ALERT fewer EXPORT TO TARGET files AS SELECT qty FROM few WHERE qty < 5;
 		CREATE ALERT bare EXPORT TO TARGET files AS SELECT name, sum FROM totals JOIN shelf ON id = shelf WHERE sum < 10`)
 	db.run("UPDATE stock SET qty = 1 WHERE id = 1", "UPDATE stock SET qty = 1", "UPDATE shelf SET name = 'upper'", "UPDATE stock SET qty = 4")
-	db.expect("SELECT name, payload->>'qty', payload->>'sum', at IS NOT NULL FROM weir_alerts", "low|4|NULL|t", "low|4|NULL|t", "bare|NULL|8|t")
+	db.expect("SELECT name, payload->>'qty', payload->>'sum', at IS NOT NULL FROM weir_alerts WHERE name <> 'fewer'", "low|4|NULL|t", "low|4|NULL|t", "bare|NULL|8|t")
 	db.run("ALTER TABLE stock ADD COLUMN r float8 DEFAULT random()", "TRUNCATE stock; INSERT INTO stock VALUES (2, 1, 3)", "UPDATE stock SET qty = 20")
 	db.expectAlerts("low", "raised,2", "raised,1", "cleared,4", "cleared,3")
+	db.expectAlerts("fewer", "raised,2", "raised,1", "cleared,4", "cleared,3")
 	db.expectAlerts("bare", "raised,top,2", "cleared,upper,3")
 }
 
