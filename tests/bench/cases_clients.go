@@ -3,8 +3,11 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/weirdb/weir/tests/harness"
 )
 
 // clientCases load the bids in other formats and by other clients, against CSV and against what the client can send.
@@ -13,16 +16,31 @@ func clientCases(s scale) []benchmark {
 	compared := func(name, how string, work step, goalOfBound, goalOfCSV float64) benchmark {
 		csv := weirCopy(b.file("csv"))
 		csv.note, csv.goal = "CSV", goalOfCSV
-		return benchmark{name: name, about: how + " of " + b.String(), unit: rowRate, sides: []side{
-			{system: weir, schema: bidSchema, work: work, check: bidCheck}, csv, {system: discard, work: work, goal: goalOfBound},
-		}}
+		sides := []side{{system: weir, schema: bidSchema, work: work, check: bidCheck}, csv}
+		// weir load asks for the columns, which only a real server can tell.
+		if !strings.HasPrefix(name, "load") {
+			sides = append(sides, side{system: discard, work: work, goal: goalOfBound})
+		}
+		return benchmark{name: name, about: how + " of " + b.String(), unit: rowRate, sides: sides}
 	}
 	return []benchmark{
 		compared("copy-text", "text COPY", copyFile("bid", b.file("text")), 0, 0.8),
 		compared("copy-binary", "binary COPY", copyFile("bid", b.file("binary")), 0, 0.8),
 		compared("copy-pgx", "pgx's CopyFrom, from Go values,", copyValues(b), 0.8, 0),
+		compared("load", "weir load", loadCommand(b.file("csv")), 0, 0.8),
+		compared("load-cells", "weir load, cell by cell,", loadCommand(b.file("csv"), "--skip-last", "0"), 0, 0),
 		compared("copy-psql", `psql's \copy`, copyByPsql(b.file("csv")), 0.8, 0),
 	}
+}
+
+func loadCommand(data dataset, flags ...string) step {
+	return loading(data, func(t *trial, path string) error {
+		binary, err := harness.Binary()
+		if err == nil {
+			_, err = output(t.ctx, binary, append([]string{"load", "--url", t.db.URL(), "--no-header", "bid", path}, flags...)...)
+		}
+		return err
+	})
 }
 
 func copyByPsql(data dataset) step {
