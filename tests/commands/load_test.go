@@ -1,0 +1,205 @@
+package commands
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/weirdb/weir/export/compress"
+	"github.com/weirdb/weir/tests/harness"
+)
+
+// A loading is a server whose table sale takes files.
+type loading struct {
+	*testing.T
+	server *harness.Server
+	conn   *pgx.Conn
+	dir    string
+}
+
+func newLoading(t *testing.T, config harness.Config) *loading {
+	l := &loading{T: t, server: harness.Serve(t, config), dir: t.TempDir()}
+	l.conn = harness.Connect(t, l.server.URL())
+	harness.Run(t, l.conn, "CREATE TABLE sale (item_id int PRIMARY KEY, sold date, price numeric CHECK (price <> 13), note text DEFAULT 'none')")
+	return l
+}
+
+// load checks the command's exit status and output, and returns the rows, which it takes out again.
+func (l *loading) load(content string, status int, pattern string, flags ...string) string {
+	l.Helper()
+	run(l.T, weir(l.T, append([]string{"load", "--url", l.server.URL(), "sale", write(l.T, l.dir, "f", content)}, flags...)...), status, pattern)
+	return l.take()
+}
+
+func (l *loading) take() string {
+	return harness.Run(l.T, l.conn, "WITH d AS (DELETE FROM sale RETURNING *) SELECT item_id, sold, trim_scale(price), note FROM d ORDER BY 1")
+}
+
+const (
+	saleHeader = "item_id,sold,price,note\n"
+	cleanSales = saleHeader + "1,2027-04-03,1234,Zoë\n2,2027-01-31,-0.5,\n"
+	saleRows   = "1|2027-04-03|1234|Zoë\n2|2027-01-31|-0.5|NULL"
+)
+
+func TestVariantsLoadAsTheCleanFile(t *testing.T) {
+	l := newLoading(t, harness.Config{})
+	with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(cleanSales) }
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(with(",", "\t", "\n", "\r\n"))
+	for _, variant := range [][]string{
+		{cleanSales}, {with(",", ";")}, {with(",", "|")}, {with(",", ", ")}, {with("\n", "\r")}, {with("\n2", "\r\n2")},
+		{"\ufeff" + cleanSales}, {utf16}, {with("ë", "\xeb"), "--encoding", "windows-1252"}, {with("ë", "e\u0308")},
+		{string(compress.Gzip.Append(nil, []byte(cleanSales)))}, {string(compress.Zstd.Append(nil, []byte(utf16)))},
+		{"Sales by price, 2027\n\nnote:,draft\n" + cleanSales}, {"sep=;\n" + with(",", ";")},
+		{with("\n2", "\n\n,,,\n  \n2") + ",,,\n"}, {with("\n", ",\n")}, {with("item_id", " Item ID ", "sold", "SOLD")},
+		{"note,price,extra,sold,item_id\nZoë,1234,x,2027-04-03,1\n,-0.5,y,2027-01-31,2"},
+		{`"item_id","sold","price","note"` + "\n" + `"1","2027-04-03","1234","Zoë"` + "\n" + `"2","2027-01-31","-0.5",""`},
+		{with(",", ";", "1234", "1.234", "-0.5", "-0,5")}, {with("1234", `"1,234"`)}, {with("1234", "1\u00a0234.00", "-0.5", "(0.50)")},
+		{with("1234", "1.234E3", "\n1,", "\n1.0,", "-0.5", "−0.5")}, {with("1234", "1.234", "-0.5", "-5e-1"), "--decimal", "comma"},
+		{with("2027-04-03", "03/04/2027", "2027-01-31", "31/01/2027")}, {with("2027-04-03", "4/3/2027 9:00 PM", "2027-01-31", "1/31/2027")},
+		{with("2027-04-03", "3.4.27", "2027-01-31", "31.1.27"), "--dates", "dmy"}, {with("2027-04-03", "27/04/03"), "--dates", "ymd"},
+		{with("2027-04-03", "3 Apr 2027", "2027-01-31", "20270131")}, {with("2027-04-03", "46480.25"), "--dates", "serial"},
+		{with("2027-04-03", "1806710400"), "--dates", "unix"}, {with("5,\n", "5,n/a\n"), "--null", "n/a"},
+		{cleanSales + "Total,,1233.5,\n", "--skip-last", "1"}, {with(saleHeader, ""), "--no-header"},
+		{with("sold", "day"), "--map", "Day=sold"}, {with("5,\n", "5\t\\N\n", ",", "\t")},
+		{`{"Item ID":1,"sold":"03/04/2027","price":1234,"note":"Zo\u00eb"}` + "\r\n\n" + `{"note":null,"price":"-0,5","sold":"31/01/2027","item_id":2}`},
+	} {
+		if got := l.load(variant[0], 0, "f: 2 rows loaded\n$", variant[1:]...); got != saleRows {
+			t.Errorf("%q loads as\n%s", variant, got)
+		}
+	}
+}
+
+func TestWhatIsUnclearNamesItsCauseAndLoadsNothing(t *testing.T) {
+	l := newLoading(t, harness.Config{})
+	for content, message := range map[string]string{
+		cleanSales + "3,03/04/2027,1,\n":                               `f:4: "03/04/2027" can be read two ways.*--dates dmy or --dates mdy`,
+		saleHeader + "1,3/4/2027,1,\n2,31/1/2027,1,\n3,1/31/2027,1,\n": `f:4: .* unlike "31/1/2027" on line 3.*--dates`,
+		cleanSales + "3,31/01/27,1,\n":                                 "f:4: .*could be the year",
+		cleanSales + "3,270131,1,\n":                                   "f:4: .*--dates serial",
+		saleHeader + "1,,\"1,234\",\n":                                 "f:2: .*--decimal point or --decimal comma",
+		cleanSales + "\n\"3\",,n/a,\"a\nb\"\n":                         `f:5: column price: .*"n/a".*--null`,
+		cleanSales + "1,,1,\n":                                         `f:4: duplicate key.*\(item_id\)=\(1\)`,
+		cleanSales + "3,,1\n":                                          "f:4: the row has 3 fields, but the header has 4",
+		cleanSales + "3,,1,\"open\n":                                   "f:4: a quote is never closed",
+		cleanSales + "3,,1,caf\xe9\n":                                  "f:4: .*--encoding",
+		"note,item_id\nx,1\nTotal,3\n":                                 "f:3: .*--skip-last 1",
+		"item_id,prize\n1,2\n":                                         `no column for "prize".*--map`,
+		"item_id\tnote\n1\tC:\\new\n":                                  "f:2: .*--format tsv.*--format text",
+		"1,2027-04-03,1234,x\n":                                        "--no-header",
+		"[{\"item_id\":1}]":                                            "JSON array",
+		"{\"item_id\":1}\n{\"item_id\":2,}\n":                          "f:2: the line is not one JSON object",
+		"{\"item_id\":1,\"prize\":2}\n":                                `no column for "prize"`,
+		"\n":                                                           "it is empty",
+		"PK\x03\x04":                                                   "save the sheet as CSV",
+		string(compress.Gzip.Append(nil, []byte(manySales(200_000))))[:3e5]: "unexpected EOF",
+	} {
+		if got := l.load(content, 1, "nothing loaded from .*"+message); got != "" {
+			t.Errorf("%.80q left rows", content)
+		}
+	}
+}
+
+func manySales(rows int) string {
+	var text strings.Builder
+	text.WriteString(saleHeader)
+	for i := range rows {
+		fmt.Fprintf(&text, "%d,2027-01-02,1.000,x\n", i)
+	}
+	return text.String()
+}
+
+func TestTheEndOfALargeFileSettlesItsStart(t *testing.T) {
+	l := newLoading(t, harness.Config{})
+	harness.Run(t, l.conn, "CREATE STREAM s (shop int, item_id int, sold date, price numeric, note text); CREATE MATERIALIZED VIEW v AS SELECT count(*), sum(price) FROM s")
+	run(t, weir(t, "load", "--url", l.server.URL(), "s", write(t, l.dir, "f", manySales(300_000)+"0,,\"0,5\",\n")), 0, "nothing for shop")
+	if got := harness.Run(t, l.conn, "SELECT * FROM v"); got != "300001|300000000.5" {
+		t.Errorf("got %s", got)
+	}
+	// A pipe is looked ahead in only so far, so it fails rather than change its mind.
+	piped := weir(t, "load", "--url", l.server.URL(), "s", "--progress")
+	piped.Stdin = strings.NewReader(manySales(700_000) + "0,,\"0,5\",\n")
+	run(t, piped, 1, "stdin:700002: .*--decimal")
+}
+
+func TestRejectsAreSetAside(t *testing.T) {
+	l := newLoading(t, harness.Config{})
+	rejects := filepath.Join(l.dir, "rejects.csv")
+	content := saleHeader + "=1+1,,,\n1,2027-04-03,1234,Zoë\n1,,,again\n3,,13,\"two\nlines\"\n4\n2,2027-01-31,-0.5,\n"
+	if got := l.load(content, 0, "4 rows set aside.*2 rows loaded", "--rejects", rejects); got != saleRows {
+		t.Errorf("got %s", got)
+	}
+	harness.Run(t, l.conn, "CREATE TABLE bad (file text, line int, reason text, \"row\" text); COPY bad FROM '"+rejects+"' (FORMAT csv, HEADER match)")
+	const want = "2|22P02|'=1+1,,,\n4|23505|1,,,again\n5|23514|3,,13,\"two\nlines\"\n7|1 fields|4"
+	if got := harness.Run(t, l.conn, `SELECT line, substring(reason FROM '2[23]...|\d fields'), "row" FROM bad ORDER BY line`); got != want {
+		t.Errorf("set aside:\n%s", got)
+	}
+	l.load(content, 1, "would overwrite", "--rejects", filepath.Join(l.dir, "f"))
+}
+
+// Files that the server may take as they are must load as they do cell by cell, which --skip-last 0 forces.
+func TestPlainAndCarefulReadingAgree(t *testing.T) {
+	l, r := newLoading(t, harness.Config{}), rand.New(rand.NewPCG(10, 1))
+	pick := func(usual string, odd ...string) string { return append(odd, usual)[min(len(odd), r.IntN(3*len(odd)))] }
+	harness.Run(t, l.conn, "ALTER TABLE sale DROP CONSTRAINT sale_pkey; ALTER TABLE sale ALTER item_id DROP NOT NULL")
+	for range 80 {
+		content := saleHeader + pick("", ",,,\n", `,,,""`+"\n") + strings.Join([]string{
+			"1", pick("2027-01-02", "13/01/2027", "2 Jan 2027", " 2027/01/02", ""), pick("1.5", "1e3", " 2 ", `"3"`, ""),
+			pick("x", " x", "x\u00a0", `" x "`, `5" or 6"`, `"a""b"`, `"a"b`, "e\u0301", `\N`, `""`, "\"a\r\nb\""),
+		}, ",") + "\n"
+		var outcomes []string
+		for _, flags := range [][]string{nil, {"--skip-last", "0"}} {
+			output, _ := weir(t, append([]string{"load", "--url", l.server.URL(), "sale", write(t, l.dir, "f", content)}, flags...)...).CombinedOutput()
+			outcomes = append(outcomes, string(output)+l.take())
+		}
+		if outcomes[0] != outcomes[1] {
+			t.Errorf("%q: %q", content, outcomes)
+		}
+	}
+}
+
+func TestExportedFilesLoadBackAndProposeTheirStream(t *testing.T) {
+	const values = `(1, '2027-01-02 03:04:05.678+01', 1.234, E' a\tb\\n"c"\n', '{1,NULL}'::int[], '{"k": 1}'::jsonb), (2, NULL, NULL, '', NULL, NULL)`
+	for _, kind := range []string{"csv", "tsv", "jsonl", "parquet"} {
+		l := newLoading(t, harness.Config{Deployment: "export:\n  out: {type: " + kind + ", dir: out, compress: gzip}\n"})
+		columns := "(n int, at timestamptz, x numeric(6, 3), s text, a int[], j jsonb)"
+		harness.Run(t, l.conn, "CREATE STREAM s EXPORT TO TARGET out "+columns+"; CREATE TABLE t "+columns+"; INSERT INTO s VALUES "+values)
+		harness.Run(t, l.conn, "CREATE TABLE want "+columns+"; INSERT INTO want VALUES "+values+"; DROP STREAM s")
+		var files []string
+		harness.Eventually(t, "the file is finished", func() bool {
+			files, _ = filepath.Glob(filepath.Join(l.server.Dir, "out", "s-*"))
+			return len(files) > 0
+		})
+		command := weir(t, "load", "--url", l.server.URL(), "t", "--exact")
+		file, err := os.Open(files[0])
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer file.Close()
+		command.Stdin = file
+		run(t, command, 0, "^stdin: 2 rows loaded\n$")
+		if got, want := harness.Run(t, l.conn, "TABLE t"), harness.Run(t, l.conn, "TABLE want"); got != want {
+			t.Errorf("%s loads as\n%s", kind, got)
+		}
+		run(t, weir(t, "load", "--create", "again", files[0]), 0, `CREATE STREAM again \(\s+n \w+,\s+at timestamp with time zone,\s+x numeric,\s+s text,.*j jsonb?\n\);`)
+	}
+}
+
+func TestCreateProposesAStreamThatTakesTheFile(t *testing.T) {
+	l := newLoading(t, harness.Config{})
+	path := write(t, l.dir, "f", "Orders, by day\n\nOrder;Zip Code;Day;At;Unit price;Paid;\"x\"\"); DROP\";\n"+
+		"1;01234;31.01.2027;2027-01-31 10:00;1.234,5;TRUE;a;\n2;56789;01.02.2027;2027-02-01;3;false;;\n")
+	const want = "CREATE STREAM orders (\n  \"order\" bigint,\n  zip_code text,\n  day date,\n  at timestamp without time zone,\n" +
+		"  unit_price numeric,\n  paid boolean,\n  x_drop text\n);\n"
+	statement, err := weir(t, "load", "orders", "--create", path).Output()
+	if err != nil || string(statement) != want {
+		t.Fatalf("%s%v", statement, err)
+	}
+	harness.Run(t, l.conn, want)
+	run(t, weir(t, "load", "--url", l.server.URL(), "orders", path, "--progress"), 0, "100%.*B/s.*on line 3.*2 rows loaded")
+}
