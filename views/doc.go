@@ -9,6 +9,9 @@
 // What depends on the order of commits, which is views on views and expiry, is a Cascade
 // (cascade.go, expire.go, migrate.go).
 //
+// A Derived (derived.go) is a derived stream. One that follows a relation nets a
+// commit's changes (changes.go, diff.go), and an alert raises and clears rows by them (alert.go).
+//
 // A view that compares times with now() folds each row with the time for which it counts
 // (window.go). Its Agenda (agenda.go) says when a group is due, and makes the delta that moves it on.
 package views

@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/weirdb/weir/server/auth"
 	"github.com/weirdb/weir/server/engine/settings"
@@ -106,9 +107,9 @@ func (s *Session) checkSignal(target *Session, action string) error {
 // the words of a failed materialized view, and the detail of a broken constraint.
 func (s *Session) conceal(failure *sql.Error) *sql.Error {
 	if view, ok := failure.View.(*catalog.Relation); ok && !s.rights().SeesSources(s.settings.User, view) {
-		bare := sql.Errorf(failure.Code, `materialized view "%s" cannot take this change`, view.Name)
+		bare := sql.Errorf(failure.Code, `%s "%s" cannot take this change`, view.Noun(), view.Name)
 		bare.Where = failure.Where
-		return bare.WithHint("The reason may quote rows that you cannot read. The view's owner is shown it.")
+		return bare.WithHint("The reason may quote rows that you cannot read. The %s's owner is shown it.", strings.TrimPrefix(view.Noun(), "materialized "))
 	}
 	if failure.Table == "" || failure.Detail == "" {
 		return failure
