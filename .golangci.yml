@@ -59,9 +59,9 @@ linters:
     rules:
       - linters: [forbidigo]
         path-except: ^(server/engine|streams|export|views|sql|storage)/
-      # storage.Disk is the real one, and COPY names files of the user's that weir does not keep.
+      # storage.Disk is the real one, and COPY and scripts name files of the user's that weir does not keep.
       - linters: [forbidigo]
-        path: _test\.go$|^storage/fs\.go$|^server/engine/session/file\.go$
+        path: _test\.go$|^storage/fs\.go$|^server/engine/session/file\.go$|^sql/script/player\.go$
 
 formatters:
   enable: [gofmt]

@@ -32,6 +32,8 @@ const everything = `
 	CREATE MATERIALIZED VIEW m AS SELECT k, sum(v) FROM s GROUP BY k;
 	CREATE VIEW w AS SELECT v FROM t; CREATE POLICY p ON w USING (true);
 	CREATE VIEW home.peek AS SELECT v FROM t; ALTER VIEW home.peek OWNER TO nobody;
+	CREATE TABLE visits MIGRATE TO TARGET archive (at date); CREATE TABLE bare (v int);
+	CREATE PROCEDURE proc AS SELECT ?;
 	CREATE SEQUENCE q;`
 
 // guarded statements each fail for the role nobody, and work for a superuser.
@@ -80,6 +82,11 @@ var guarded = []string{
 
 	"CREATE POLICY x ON t USING (true)", "DROP POLICY p ON w", "COMMENT ON POLICY p ON w IS 'x'", "ALTER TABLE t ENABLE ROW LEVEL SECURITY",
 	"CREATE TABLE home.x MIGRATE TO TARGET archive (at date) USING TTL 1 day ON COLUMN at",
+
+	"CALL proc(1)", "CALL t.select(1)", "CALL s.insert(1, 1)", "UPSERT INTO t VALUES (1, 1)", "MIGRATE FROM visits", "CREATE INDEX ON w (v)",
+	"CREATE PROCEDURE x AS SELECT 1", "CREATE PROCEDURE home.x AS TABLE t", "CREATE OR REPLACE PROCEDURE proc AS SELECT 1", "DROP PROCEDURE proc",
+	"GRANT EXECUTE ON PROCEDURE proc TO nobody", "PARTITION PROCEDURE proc ON TABLE t COLUMN id", "PARTITION TABLE t ON COLUMN id",
+	"ALTER TABLE visits USING TTL 1 ON COLUMN at", "EXPORT TABLE bare", "EXPORT TABLE home.own", "CREATE TABLE home.x EXPORT TO TARGET archive (v int)",
 
 	"CREATE ROLE x", "ALTER ROLE other PASSWORD 'x'", "ALTER ROLE weir PASSWORD 'x'", "ALTER ROLE nobody SUPERUSER",
 	"ALTER ROLE nobody CREATEROLE", "ALTER ROLE nobody VALID UNTIL 'infinity'", "ALTER ROLE other RENAME TO x", "DROP ROLE other",
