@@ -76,33 +76,5 @@ func (v *View) Fetch(state *State, wanted *aggregate.Table) error {
 
 // Lenient compiles an expression so that it is NULL in the rows for which it fails.
 func Lenient(e expr.Expr, env *expr.Env) expr.Evaluator {
-	return &lenient{expr.Compile(e, env), expr.ColumnsOf(e), types.NewVector(e.Type())}
-}
-
-type lenient struct {
-	strict  expr.Evaluator
-	columns []int
-	result  *types.Vector
-}
-
-func (l *lenient) Eval(rows *types.Batch) (*types.Vector, error) {
-	if values, err := l.strict.Eval(rows); err == nil {
-		return values, nil
-	}
-	l.result.Reset()
-	one := &types.Batch{Len: 1, Columns: make([]*types.Vector, len(rows.Columns))}
-	for _, c := range l.columns {
-		one.Columns[c] = types.NewVector(rows.Columns[c].Type)
-	}
-	for row := range rows.Len {
-		for _, c := range l.columns {
-			one.Columns[c].Fill(rows.Columns[c], row, 1)
-		}
-		if value, err := l.strict.Eval(one); err == nil {
-			l.result.AppendFrom(value, 0)
-		} else {
-			l.result.AppendNull()
-		}
-	}
-	return l.result, nil
+	return expr.Compile(plan.OrNull(e), env)
 }

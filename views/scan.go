@@ -51,7 +51,7 @@ func (v *View) scan(state *State, request exec.Scan, wanted *aggregate.Table) *s
 	s, ok := v.scans.Get().(*scan)
 	if !ok {
 		s = &scan{
-			view: v, vectors: types.NewBatch(v.Layout.ReadTypes()...).Columns, ids: types.NewVector(types.Bytea.Type()),
+			view: v, vectors: types.NewBatch(append(v.Layout.ReadTypes(), types.Text.Type())...).Columns, ids: types.NewVector(types.Bytea.Type()),
 			merged: v.Layout.NewScratchTable(), stored: v.newStoredRows(),
 		}
 	}
@@ -152,10 +152,8 @@ func (s *scan) Next() (*types.Batch, error) {
 	if next.table == nil {
 		return nil, err
 	}
-	for i, column := range s.request.Columns {
-		if err := next.table.Read(next.groups, column, s.batch.Columns[i], &s.view.env); err != nil {
-			return nil, err
-		}
+	if err := s.read(next); err != nil {
+		return nil, err
 	}
 	if s.request.RowIDs {
 		// A row's id is its whole group, which is what an Editor starts from.

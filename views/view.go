@@ -2,7 +2,6 @@ package views
 
 import (
 	"errors"
-	"slices"
 	"sync"
 
 	"github.com/weirdb/weir/sql"
@@ -62,8 +61,7 @@ func (v *View) follows() bool { return len(v.Query.Streams) == 0 }
 
 // InCascade reports whether the view follows its sources at commit, and not as they are written.
 func (v *View) InCascade() bool {
-	return v.follows() && (v.Relation.TTL != nil || v.Layout.IsTimed() ||
-		slices.ContainsFunc(v.Query.Sources, func(source *catalog.Relation) bool { return source.Kind == catalog.MaterializedView }))
+	return v.follows() && (v.Relation.TTL != nil || v.Layout.IsTimed() || v.Query.FollowsViews())
 }
 
 // keyed reports whether the view has GROUP BY. Without, its one group is there even when empty.

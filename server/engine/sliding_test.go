@@ -212,3 +212,13 @@ func TestWindowLevelsOff(t *testing.T) {
 	}
 	e.expect("SELECT sum(count) BETWEEN 20000 AND 20400 FROM v", "t")
 }
+
+func TestErrorOfViewOnWindowDoesNotStopTime(t *testing.T) {
+	e := newExpiring(t, seenSchema+"CREATE MATERIALIZED VIEW v AS SELECT count(*) AS n"+lastTen+"; CREATE MATERIALIZED VIEW w AS SELECT 10 / n AS share FROM v")
+	e.do("INSERT INTO s (at) VALUES (now())")
+	e.expect("TABLE w", "10")
+	e.at(10)
+	e.expect("TABLE v", "0")
+	e.do("INSERT INTO s (at) VALUES (now()), (now())")
+	e.expect("TABLE w", "5")
+}

@@ -149,6 +149,11 @@ func (c *Call) Compared() (arg int, ordered bool) {
 	return -1, false
 }
 
+// CanFail reports whether the call's result can be out of range.
+func (c *Call) CanFail() bool {
+	return c.Name != "count" && c.Name != "countif" && !c.function.ignoresRepeats && !c.function.rollsUpItself && !c.IsClock()
+}
+
 // IsOrderedSet reports whether name is that of an aggregate that takes WITHIN GROUP.
 func IsOrderedSet(name string) bool { return Is(name) && registry[name][0].orderedSet }
 

@@ -74,6 +74,8 @@ type Relation struct {
 	TTL *TTL `json:"ttl,omitempty"`
 	// KeepsExpired is set in a view that keeps what expires from the view that it reads.
 	KeepsExpired bool `json:"keeps_expired,omitempty"`
+	// DefersErrors is set in a view on views whose groups keep the errors of their rows, for readers.
+	DefersErrors bool `json:"defers_errors,omitempty"`
 	// Step is the length in microseconds of the slices of a sliding window, or 0 for the default.
 	Step int64 `json:"step,omitempty"`
 	// Zone is the time zone that was in force when a materialized view, or a table with a TTL, was made.

@@ -168,9 +168,9 @@ func (b *binder) scanView(relation *catalog.Relation, alias string, rowID *Var) 
 	}
 	outputs := make([]expr.Expr, len(view.Outputs))
 	for i, out := range view.Outputs {
-		outputs[i] = expr.Rewrite(out, toVar)
+		outputs[i] = b.markSource(expr.Rewrite(out, toVar))
 	}
-	node, columns := b.project(filtered(scan, expr.Conjuncts(expr.Rewrite(shown, toVar))), outputs)
+	node, columns := b.project(filtered(scan, expr.Conjuncts(b.markSource(expr.Rewrite(shown, toVar)))), outputs)
 	return b.separate(Branch{node, columns}), nil
 }
 

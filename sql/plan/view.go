@@ -45,7 +45,9 @@ type View struct {
 
 	// subscribed is set for the view of a Subscription.
 	subscribed bool
-	catalog    weak.Pointer[catalog.Catalog]
+	// defersErrors is set if errors go to readers as a deferrer arranges, and followsTime if time changes a source.
+	defersErrors, followsTime bool
+	catalog                   weak.Pointer[catalog.Catalog]
 }
 
 // storedViews maps a weak pointer to a view's definition to its *View, so that
@@ -154,6 +156,7 @@ func (v *View) follow(relation *catalog.Relation) (err error) {
 		v.Outputs, v.Columns = append(v.Outputs, outputs[column.ID-1]), append(v.Columns, columns[column.ID-1])
 	}
 	v.dropUnreadCalls()
+	v.defersErrors = relation.DefersErrors
 	zone, err := types.LoadZone(relation.Zone)
 	if err != nil {
 		return err
@@ -204,7 +207,12 @@ func (b *binder) finishInput(v *View) error {
 		return err
 	}
 	v.Input = input.Node
-	return finishExprs(writers, append(slices.Clip(v.Input.Output()), clock))
+	if v.noteTime(b.ctx.Scope.Catalog); v.defersErrors {
+		if err := b.deferErrors(v); err != nil {
+			return err
+		}
+	}
+	return finishExprs(v.writers(), append(slices.Clip(v.Input.Output()), clock))
 }
 
 // peel returns the node under any projections and filters. It makes the places

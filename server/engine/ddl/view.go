@@ -63,6 +63,7 @@ func (d *draft) defineView(s *ast.CreateView, query viewQuery) error {
 	}
 	if query.kept != nil {
 		d.Streams, d.Zone = query.kept.Streams, query.source.Zone
+		d.DefersErrors = d.PartOf == 0 && query.kept.FollowsViews()
 	}
 	if err := d.setViewOptions(s, query.kept); err != nil {
 		return err
