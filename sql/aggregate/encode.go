@@ -13,7 +13,6 @@ var errDamaged = sql.Errorf(sql.DataCorrupted, "a stored group does not fit the 
 // Encode appends the groups from first up to end, as docs/storage-format.md
 // describes: each one's words, then its long key strings, then its objects.
 func (t *Table) Encode(dst []byte, first, end int32) []byte {
-	t.shelve()
 	stride := t.pages.stride
 	dst = slices.Grow(dst, int(end-first)*stride*wordBytes)
 	for group := first; group < end; group++ {

@@ -19,9 +19,7 @@ type Folder struct {
 	all       cells
 	// unknown has the keys that a shared table lacked.
 	unknown *types.Batch
-	// groupNumbers and slices serve a sliced layout.
-	groupNumbers *types.Vector
-	slices       []int32
+	slices  sliceFolder
 }
 
 // NewFolder returns a folder that evaluates keys and arguments in env.
@@ -49,8 +47,9 @@ func (f *Folder) Fold(t *Table, batch *types.Batch) error {
 
 // FoldInto adds row i to groups[i].
 func (f *Folder) FoldInto(t *Table, groups []int32, batch *types.Batch) error {
-	if s := t.layout.slicing(); s != nil {
-		f.loosen(t, s, groups, batch)
+	if t.layout.slicing() != nil {
+		f.slices.point(&f.all, t, groups, batch, f.Now)
+		defer f.slices.measure()
 	} else if t.writing(&f.all, groups); t.layout.timing != nil {
 		t.stamp(&f.all, f.Now)
 	}

@@ -27,6 +27,16 @@ type objectSlot struct {
 	bytes uint32
 }
 
+// measure returns how many bytes the value has gained since it was last measured.
+func (s *objectSlot) measure() (growth int) {
+	bytes := 0
+	if s.value != nil {
+		bytes = min(s.value.size(), math.MaxInt32)
+	}
+	growth, s.bytes, s.stale = bytes-int(s.bytes), uint32(bytes), false
+	return growth
+}
+
 // objectPages holds each group's objects, in step with its entry.
 type objectPages struct {
 	stride    int
@@ -43,12 +53,7 @@ func (p *objectPages) measure() {
 		return
 	}
 	for _, slot := range p.stale {
-		bytes := 0
-		if slot.value != nil {
-			bytes = min(slot.value.size(), math.MaxInt32)
-		}
-		p.bytes += bytes - int(slot.bytes)
-		slot.bytes, slot.stale = uint32(bytes), false
+		p.bytes += slot.measure()
 	}
 	p.stale = p.stale[:0]
 }

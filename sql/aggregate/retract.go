@@ -34,6 +34,7 @@ func (t *Table) Clear(groups []int32) {
 	p := getProbe()
 	defer p.release()
 	t.writing(&p.target, groups)
+	t.recent.epoch++
 	for i, e := range p.target.entries {
 		clear(e.words(t.pages.stride)[t.shape.width:])
 		for slot := range t.objects.stride {

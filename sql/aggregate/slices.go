@@ -1,8 +1,6 @@
 package aggregate
 
 import (
-	"slices"
-
 	"github.com/weirdb/weir/sql/types"
 )
 
@@ -22,8 +20,6 @@ type slicing struct {
 	list place
 	// arrivals is the word that bounds the arrival numbers in the group's slices.
 	arrivals int
-	// loose is the layout of rows on their way in: its key is the span and the group.
-	loose *Layout
 }
 
 // A role says what a table does with the slices that are merged into it.
@@ -58,13 +54,10 @@ func (l *Layout) NewScratchTable() *Table { return l.newTableAs(holdsCopies) }
 // newSlicing adds to l, which has all its states, the words and the object that keep its slices.
 func newSlicing(l *Layout, use Use) *slicing {
 	s := &slicing{layout: l, words: l.words, objects: len(l.decoders), retracts: use == Retractable}
-	s.loose = &Layout{shape: newKeyShape(looseKey), words: l.words, decoders: slices.Clone(l.decoders)}
 	s.list, s.arrivals = place{l.addWord(), len(l.decoders)}, l.addWord()
 	l.decoders, l.present = append(l.decoders, s), s.list.word
 	return s
 }
-
-var looseKey = []types.Type{types.Timestamptz.Type(), types.Timestamptz.Type(), types.Int4.Type()}
 
 // A slicer works on the slices of one group at a time.
 type slicer struct {
@@ -83,6 +76,7 @@ func (p *probe) slicerOf(t *Table) *slicer {
 	if p.slicer == nil {
 		p.slicer = new(slicer)
 	}
+	t.recent.epoch++
 	p.slicer.slicing, p.slicer.role = t.layout.slicing(), t.role
 	return p.slicer
 }
@@ -123,13 +117,37 @@ func (t *Table) mergeSlices(p *probe, c, from *cells) {
 		}
 		s.open(c, i)
 		s.advance()
-		if later != nil {
+		if later == nil {
+			continue
+		}
+		if own != nil || !s.share(later) {
 			for k := range later.runs {
 				s.addRun(&later.runs[k], *e.word(s.arrivals))
 			}
-			*e.word(s.arrivals) += *source.word(s.arrivals)
+		}
+		*e.word(s.arrivals) += *source.word(s.arrivals)
+	}
+}
+
+// share gives a new group the very runs of a delta's, if they can stay as they are, and reports whether it has.
+// A delta does not change in place once it has been merged.
+func (s *slicer) share(later *sliceList) bool {
+	if later.totalled || later.due() <= s.clock {
+		return false
+	}
+	count := uint64(0)
+	for k := range later.runs {
+		for at := range s.length(&later.runs[k]) {
+			if count++; int64(*s.at(&later.runs[k], at).word(s.layout.rows.word)) <= 0 {
+				return false
+			}
 		}
 	}
+	s.list.shareRuns(later)
+	if *s.group().word(s.slicing.list.word) = count; s.list.totalled {
+		s.total()
+	}
+	return true
 }
 
 // borrow makes an empty group a copy of another, in constant time.

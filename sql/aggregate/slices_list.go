@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// sliceHeader is the words before a slice's states: its span, and one for its group while it is loose.
-	sliceHeader = 3
+	// sliceHeader is the words before a slice's states: its span.
+	sliceHeader = 2
 	// runSlices bounds what is moved to insert a slice, and copied to change a shared one.
-	runSlices = 64
+	runSlices = 16
 )
 
 // A span is the time for which a slice counts: from enter until just before leave.
@@ -88,6 +88,8 @@ type sliceList struct {
 	runs []run
 	// first saves most lists an allocation.
 	first [1]run
+	// last is a span that no slice comes after, so that the next in time is placed without reading any.
+	last span
 	// bytes is the memory of the runs and their objects.
 	bytes int
 	// totalled is set if the group's own states are kept.
@@ -95,12 +97,17 @@ type sliceList struct {
 }
 
 func (l *sliceList) clone() object {
-	copied := *l
-	copied.runs = append(copied.first[:0], l.runs...)
-	for k := range copied.runs {
-		copied.runs[k].shared = true
+	copied := &sliceList{slicing: l.slicing, totalled: l.totalled}
+	copied.shareRuns(l)
+	return copied
+}
+
+// shareRuns gives an empty list the slices of one that does not change any more.
+func (l *sliceList) shareRuns(other *sliceList) {
+	l.runs, l.last, l.bytes = append(l.first[:0], other.runs...), other.last, other.bytes
+	for k := range l.runs {
+		l.runs[k].shared = true
 	}
-	return &copied
 }
 
 func (l *sliceList) size() int { return int(unsafe.Sizeof(*l)) + l.bytes }
@@ -126,7 +133,7 @@ func (l *sliceList) seek(when span) (k, at int) {
 		words := l.runs[k].words
 		return spanOf(entry{&words[len(words)-l.words]}).before(when)
 	}
-	if k = len(l.runs); k == 0 || endsBefore(k-1) {
+	if k = len(l.runs); k == 0 || l.last.before(when) || endsBefore(k-1) {
 		return k, 0
 	}
 	k = sort.Search(k-1, func(k int) bool { return !endsBefore(k) })
@@ -159,6 +166,9 @@ func (l *sliceList) due() int64 {
 
 // insert adds an empty slice where seek has put it, and returns its place.
 func (l *sliceList) insert(k, at int, when span) (int, int) {
+	if len(l.runs) == 0 || l.last.before(when) {
+		l.last = when
+	}
 	switch {
 	case k > 0 && at == 0 && l.length(&l.runs[k-1]) < runSlices:
 		k, at = k-1, l.length(&l.runs[k-1])
@@ -170,18 +180,34 @@ func (l *sliceList) insert(k, at int, when span) (int, int) {
 		}
 	}
 	r := l.own(k)
-	l.reserve(r, 1)
+	l.makeRoom(r)
 	r.words, r.objects = widened(r.words, at*l.words, l.words), widened(r.objects, at*l.objects, l.objects)
 	r.words[at*l.words], r.words[at*l.words+1] = uint64(when.enter), uint64(when.leave)
 	return k, at
 }
 
-// reserve makes room in a run for n more slices.
-func (l *sliceList) reserve(r *run, n int) {
-	if len(r.words)+n*l.words <= cap(r.words) && len(r.objects)+n*l.objects <= cap(r.objects) {
+// staysPut reports whether an insertion before run k is sure to move no other slice.
+func (l *sliceList) staysPut(k int) bool {
+	if k < len(l.runs) || k == 0 {
+		return len(l.runs) == 0
+	}
+	r := &l.runs[k-1]
+	return l.length(r) == runSlices || l.hasRoom(r)
+}
+
+func (l *sliceList) hasRoom(r *run) bool {
+	return len(r.words)+l.words <= cap(r.words) && len(r.objects)+l.objects <= cap(r.objects)
+}
+
+// makeRoom lets a run take another slice. Most groups have few, so only a first run starts small.
+func (l *sliceList) makeRoom(r *run) {
+	if l.hasRoom(r) {
 		return
 	}
-	room := min(max(2*l.length(r), l.length(r)+n), runSlices)
+	room := runSlices
+	if len(l.runs) == 1 {
+		room = min(max(1, 4*l.length(r)), runSlices)
+	}
 	l.bytes -= r.size()
 	r.words = append(make([]uint64, 0, room*l.words), r.words...)
 	r.objects = append(make([]objectSlot, 0, room*l.objects), r.objects...)
@@ -244,12 +270,12 @@ func (s *slicing) decode(data []byte) (object, error) {
 		if len(data) < s.words*wordBytes {
 			return nil, errDamaged
 		}
-		k, at := l.insert(len(l.runs), 0, span{})
+		k, at := l.insert(len(l.runs), 0, span{int64(binary.LittleEndian.Uint64(data)), int64(binary.LittleEndian.Uint64(data[wordBytes:]))})
 		r := &l.runs[k]
 		for i := range s.words {
 			r.words[at*s.words+i], data = binary.LittleEndian.Uint64(data), data[wordBytes:]
 		}
-		for object, decoder := range s.loose.decoders {
+		for object, decoder := range s.layout.decoders[:s.objects] {
 			encoded, rest, ok := cutSized(data)
 			if data = rest; !ok {
 				return nil, errDamaged

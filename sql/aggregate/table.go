@@ -13,10 +13,10 @@ type Table struct {
 	objects objectPages
 	// staged is what DISTINCT and ORDER BY inputs hold back, by input.
 	staged map[*input]*staging
-	// role, loose and clock serve timed layouts.
-	role  role
-	loose *looseSlices
-	clock uint64
+	// role, recent and clock serve timed layouts.
+	role   role
+	recent recentSlices
+	clock  uint64
 }
 
 // NewTable returns a table with no groups.
@@ -33,10 +33,7 @@ func (t *Table) Size() int {
 	for _, s := range t.staged {
 		size += s.size()
 	}
-	if t.loose != nil {
-		size += t.loose.Size()
-	}
-	return size
+	return size + t.recent.size()
 }
 
 // Reset empties a table of which no frozen copy is in use, and keeps its memory.
@@ -44,20 +41,21 @@ func (t *Table) Reset() {
 	t.Thaw()
 	t.objects.clear(t.Len())
 	t.Index.Reset()
-	t.loose.reset()
+	clear(t.recent.byGroup)
+	t.recent.byGroup = t.recent.byGroup[:0]
 	t.staged, t.clock = nil, 0
 }
 
 // Freeze returns a read-only copy, in constant time. From then on t copies each
 // page before it first changes it.
 func (t *Table) Freeze() *Table {
-	t.shelve()
+	t.recent.epoch++
 	t.objects.measure()
 	t.slots.shared, t.long.slots.shared = true, true
 	t.pages.sharing.freeze(len(t.pages.directory))
 	t.objects.sharing.freeze(len(t.objects.directory))
 	frozen := *t
-	frozen.loose = nil
+	frozen.recent = recentSlices{}
 	return &frozen
 }
 
@@ -91,9 +89,6 @@ func (t *Table) IsEmpty(group int32) bool { return *t.pages.entry(group).word(t.
 
 // reading points c at the given groups.
 func (t *Table) reading(c *cells, groups []int32) {
-	if t.loose != nil {
-		t.shelve()
-	}
 	c.groups, c.entries, c.objects = groups, t.pages.entries(c.entries, groups), &t.objects
 }
 

@@ -153,8 +153,8 @@ func checkRepeatable(e expr.Expr) (err error) {
 		if err == nil && expr.OwnVolatility(node) > expr.Zoned {
 			hint := "Give the stream or table a column with that as its default, such as DEFAULT now(), and use the column."
 			if isNow(node) {
-				hint = "Compare a time with now() plus or minus a constant, as in ts > now() - interval '1 minute'. " +
-					"To record when a row came, give the stream or table a column with DEFAULT now()."
+				hint = "Give the stream or table a column with DEFAULT now(), and use the column. " +
+					"A view can also compare a time with now() plus or minus a constant, as in ts > now() - interval '1 minute'."
 			} else if call, ok := node.(*expr.Call); ok && call.Func.Name == "visible" {
 				hint = "Keep the label as a column of the view, and test it in a policy: CREATE POLICY ... USING (visible(label))."
 			}

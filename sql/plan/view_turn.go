@@ -60,9 +60,14 @@ func (t *turn) String() string {
 }
 
 func (t *turn) Evaluator(env *expr.Env) expr.Evaluator {
-	input, out := expr.Compile(t.time, env), types.NewVector(t.Type())
+	inUTC, value := env.Format.Zone == nil || env.Format.Zone.String() == time.UTC.String(), t.time
+	// There a date or a timestamp is already the moment that it would be cast to.
+	if cast, ok := value.(*expr.Cast); ok && inUTC && cast.T == t.Type() && isTime(cast.Arg.Type()) {
+		value = cast.Arg
+	}
+	input, out := expr.Compile(value, env), types.NewVector(t.Type())
 	var search *turnSearch
-	if zone := env.Format.Zone; t.bound.uneven || t.bound.zoned && zone != nil && zone.String() != time.UTC.String() {
+	if t.bound.uneven || t.bound.zoned && !inUTC {
 		search = newTurnSearch(t.bound, env)
 	}
 	return expr.EvaluatorFunc(func(rows *types.Batch) (*types.Vector, error) {

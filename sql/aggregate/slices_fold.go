@@ -1,0 +1,101 @@
+package aggregate
+
+import (
+	"unsafe"
+
+	"github.com/weirdb/weir/sql/types"
+)
+
+// recentSlices remembers the slice that each group's last row went to. Rows
+// mostly come in order of time, so the next one then costs no search.
+type recentSlices struct {
+	byGroup []recentSlice
+	// epoch rises whenever slices may move or become shared, other than by folding.
+	epoch uint64
+}
+
+type recentSlice struct {
+	span
+	slice entry
+	// epoch is one more than that of its time, so that the zero value is out of date.
+	epoch uint64
+}
+
+func (r *recentSlices) size() int { return cap(r.byGroup) * int(unsafe.Sizeof(recentSlice{})) }
+
+// A sliceFolder finds the slices of a batch's rows.
+type sliceFolder struct {
+	slicer
+	groups cells
+	// With objects, each row has the objects of its run as a page, and its list.
+	pages   objectPages
+	numbers []int32
+	lists   []*sliceList
+}
+
+// point sets c to the slice of each row of a batch, in a table that holds changes.
+func (f *sliceFolder) point(c *cells, t *Table, groups []int32, batch *types.Batch, now int64) {
+	n, times := len(groups), batch.Columns[len(batch.Columns)-2:]
+	f.slicing, f.role, t.role = t.layout.slicing(), holdsChanges, holdsChanges
+	t.writing(&f.groups, groups)
+	t.stamp(&f.groups, now)
+	c.groups, c.entries, c.objects = groups, types.Resized(c.entries, n), nil
+	if f.objects > 0 {
+		f.numbers, f.lists = types.Resized(f.numbers, n), types.Resized(f.lists, n)
+		f.pages.stride, f.pages.directory = f.objects, types.Resized(f.pages.directory, n)
+		c.groups, c.objects = f.numbers, &f.pages
+	} else if missing := t.Len() - len(t.recent.byGroup); missing > 0 {
+		t.recent.byGroup = append(t.recent.byGroup, make([]recentSlice, missing)...)
+	}
+	// A new slice may move those that earlier rows have found.
+	for f.find(c.entries, &t.recent, times[0].Ints[:n], times[1].Ints[:n]) {
+	}
+	c.arrivals = c.arrivals[:0]
+	for i := 0; i < n && t.layout.ordered; i++ {
+		arrivals := f.groups.entries[i].word(f.arrivals)
+		*arrivals++
+		c.arrivals = append(c.arrivals, *arrivals)
+	}
+}
+
+// find sets each row's slice, and reports whether it has had to move any.
+func (f *sliceFolder) find(found []entry, recent *recentSlices, enter, leave []int64) (moved bool) {
+	groups, known, epoch := f.groups.groups[:len(found)], recent.byGroup, recent.epoch+1
+	for i, group := range groups {
+		when := span{enter[i], leave[i]}
+		if int(group) < len(known) && known[group].epoch == epoch && known[group].span == when {
+			found[i] = known[group].slice
+			continue
+		}
+		f.open(&f.groups, i)
+		k, at, exists := f.list.find(when)
+		if !exists {
+			moved = moved || !f.list.staysPut(k)
+			k, at = f.list.insert(k, at, when)
+			*f.group().word(f.slicing.list.word)++
+		}
+		// The first row to reach a shared run copies it, so no earlier one has found anything there.
+		r := f.list.own(k)
+		if found[i] = f.at(r, at); f.objects == 0 {
+			known[group] = recentSlice{when, found[i], epoch}
+		} else {
+			f.numbers[i], f.pages.directory[i], f.lists[i] = int32(i<<pageShift|at), r.objects, f.list
+		}
+	}
+	return moved
+}
+
+// measure gives each list the growth of its objects.
+func (f *sliceFolder) measure() {
+	for i := 0; i < len(f.lists) && len(f.pages.stale) > 0; i++ {
+		for object := range f.objects {
+			if slot := f.pages.slot(f.numbers[i], object); slot.stale {
+				f.lists[i].bytes += slot.measure()
+			}
+		}
+	}
+	clear(f.lists)
+	clear(f.pages.directory)
+	clear(f.pages.stale)
+	f.pages.stale, f.list = f.pages.stale[:0], nil
+}
