@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/sql/plan"
 	"github.com/weirdb/weir/sql/types"
 )
 
@@ -13,7 +14,7 @@ func init() {
 	define(15002, "weir_streams", `schema:name name:name owner:name target:text partition_column:name
 		views:int4 committed_rows:int8 created:timestamptz kind:text source:text definition:text`, weirStreams)
 	define(15003, "weir_views", `schema:name name:name owner:name source:text time_zone:text
-		groups:int8 created:timestamptz definition:text`, weirViews)
+		groups:int8 created:timestamptz definition:text step:interval`, weirViews)
 }
 
 func weirExports(s *State, emit func(row)) {
@@ -53,8 +54,18 @@ func weirViews(s *State, emit func(row)) {
 		}
 		r := s.weirRow(view, "groups")
 		r["source"], r["time_zone"], r["definition"] = s.sourceNames(view), view.Zone, s.queryText(view.Query)
+		r["step"] = func() any { return s.stepOf(view) }
 		emit(r)
 	}
+}
+
+// stepOf returns the step of a view's longest sliding window, or nil.
+func (s *State) stepOf(relation *catalog.Relation) any {
+	view, err := plan.BindStoredView(relation, s.Catalog)
+	if err != nil || view.Sliding == nil {
+		return nil
+	}
+	return fmt.Sprint(view.Sliding.Step, " microseconds")
 }
 
 // weirRow returns the columns that weir_streams and weir_views have in common.
