@@ -222,3 +222,18 @@ func TestErrorOfViewOnWindowDoesNotStopTime(t *testing.T) {
 	e.do("INSERT INTO s (at) VALUES (now()), (now())")
 	e.expect("TABLE w", "5")
 }
+
+func TestSnapshotKeepsItsWindow(t *testing.T) {
+	for _, kind := range []string{"STREAM", "TABLE"} {
+		e := newExpiring(t, "CREATE "+kind+" s (at timestamptz, x int); CREATE MATERIALIZED VIEW v AS SELECT max(x), count(DISTINCT x)"+lastTen)
+		const insert = "INSERT INTO s SELECT now() - i * interval '10 seconds', %d + i FROM generate_series(0, 59) i"
+		e.do(fmt.Sprintf(insert, 0))
+		reader := e.db.Begin(TxnOptions{Isolation: RepeatableRead})
+		e.equal("at first", e.in(reader, "TABLE v"), "59|60")
+		e.do(fmt.Sprintf(insert, 100))
+		e.at(5)
+		e.expect("TABLE v", "129|60")
+		e.equal("later", e.in(reader, "TABLE v"), "59|60")
+		reader.Rollback()
+	}
+}

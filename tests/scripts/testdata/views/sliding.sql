@@ -124,6 +124,11 @@ CREATE MATERIALIZED VIEW bad WITH (step = '1 ms') AS SELECT count(*) FROM s WHER
 -- @weir only
 CREATE MATERIALIZED VIEW fine WITH (step = '1 ms') AS SELECT count(*) FROM s WHERE at > now() - interval '100 s';
 -- @weir only
+CREATE MATERIALIZED VIEW bad AS SELECT countif(at > now() - '1 s'::interval) AS c1, countif(at > now() - '2 s'::interval) AS c2, countif(at > now() - '3 s'::interval) AS c3, countif(at > now() - '4 s'::interval) AS c4, countif(at > now() - '5 s'::interval) AS c5, countif(at > now() - '6 s'::interval) AS c6, countif(at > now() - '7 s'::interval) AS c7, countif(at > now() - '8 s'::interval) AS c8, countif(at > now() - '9 s'::interval) AS c9, countif(at > now() - '10 s'::interval) AS c10, countif(at > now() - '11 s'::interval) AS c11, countif(at > now() - '12 s'::interval) AS c12, countif(at > now() - '13 s'::interval) AS c13, countif(at > now() - '14 s'::interval) AS c14, countif(at > now() - '15 s'::interval) AS c15, countif(at > now() - '16 s'::interval) AS c16, countif(at > now() - '17 s'::interval) AS c17 FROM s;
+--> ERROR 54000: a view can have at most 16 comparisons with now() beside those that WHERE joins by AND
+-- @weir only
+CREATE MATERIALIZED VIEW many AS SELECT countif(at > now() - '1 s'::interval) AS c1, countif(at > now() - '2 s'::interval) AS c2, countif(at > now() - '3 s'::interval) AS c3, countif(at > now() - '4 s'::interval) AS c4, countif(at > now() - '5 s'::interval) AS c5, countif(at > now() - '6 s'::interval) AS c6, countif(at > now() - '7 s'::interval) AS c7, countif(at > now() - '8 s'::interval) AS c8, countif(at > now() - '9 s'::interval) AS c9, countif(at > now() - '10 s'::interval) AS c10, countif(at > now() - '11 s'::interval) AS c11, countif(at > now() - '12 s'::interval) AS c12, countif(at > now() - '13 s'::interval) AS c13, countif(at > now() - '14 s'::interval) AS c14, countif(at > now() - '15 s'::interval) AS c15, countif(at > now() - '16 s'::interval) AS c16 FROM s;
+-- @weir only
 SELECT name, step FROM weir_views WHERE name IN ('recent', 'fine', 'silent');
 --> name name | step interval
 --> fine | 00:00:00.001
