@@ -83,7 +83,7 @@ func (c *consumer) checkRow(kind, series string, r record, t *tenant, bars []bar
 			return fmt.Errorf("id %s is not committed", r["id"])
 		}
 		e := m.Events[n]
-		if got, want := row(r["id"], r["k"], r["x"], r.seconds("at"), r["note"]), row(e.ID, e.K, e.X, e.At, e.note()); got != want {
+		if got, want := row(r["id"], r["k"], r["x"], r.seconds("at"), r["extra"] == "7", r["note"]), row(e.ID, e.K, e.X, e.At, e.Extra, e.note()); got != want {
 			return fmt.Errorf("got %.80q, want %.80q", got, want)
 		}
 	case "bars":

@@ -49,6 +49,8 @@ type event struct {
 	// Padding is the length of the note, and Owner that of the account K when the row came, or 0.
 	Padding int
 	Owner   int64
+	// Extra says that the stream had its extra column then.
+	Extra bool
 }
 
 // note needs quoting, and is long if a commit is to be large.
@@ -200,11 +202,7 @@ func (m *model) expectDerived() []expectation {
 }
 
 func (m *model) expectDefinitions() []expectation {
-	all := []expectation{{
-		`SELECT to_regclass('recent@') IS NOT NULL, to_regclass('scratch@') IS NOT NULL,
-		  EXISTS (SELECT FROM pg_attribute WHERE attrelid = 'event@'::regclass AND attname = 'extra')`,
-		[]string{row(m.HasRecent, m.HasScratch, m.HasExtra)},
-	}}
+	all := []expectation{{"SELECT to_regclass('recent@') IS NOT NULL, to_regclass('scratch@') IS NOT NULL", []string{row(m.HasRecent, m.HasScratch)}}}
 	if m.HasRecent {
 		all = append(all, expectation{"TABLE recent@", []string{row(len(m.Events) - m.RecentFrom)}})
 	}

@@ -49,7 +49,7 @@ func simulate(t *testing.T, binary string, w *world) (*world, error) {
 	defer os.Remove(file)
 	for w.save(file); !w.Finished; {
 		child := exec.Command(binary, "-test.run=^TestCrashes$", "-test.timeout=5m", fmt.Sprint("-trace=", *trace))
-		child.Env = append(os.Environ(), worldVariable+"="+file, fmt.Sprint("GOMAXPROCS=", 1+w.Seed%2), "GORACE=halt_on_error=1 atexit_sleep_ms=0")
+		child.Env = append(os.Environ(), worldVariable+"="+file, fmt.Sprint("GOMAXPROCS=", 1+w.Seed%2), "GOGC=400", "GORACE=halt_on_error=1 atexit_sleep_ms=0")
 		output, err := child.CombinedOutput()
 		if *trace {
 			fmt.Print(string(output))

@@ -80,7 +80,7 @@ func (t *transaction) add(format string, args ...any) {
 func (t *transaction) newEvent(padding int) event {
 	t.tenant.LastID++
 	e := event{ID: t.tenant.LastID, K: t.random.Int64N(keyCount), X: t.random.Int64N(20), At: t.now + 10 - t.random.Int64N(80), Padding: padding}
-	e.Owner = t.Accounts[e.K].Owner
+	e.Owner, e.Extra = t.Accounts[e.K].Owner, t.HasExtra
 	t.Events = append(t.Events, e)
 	return e
 }
