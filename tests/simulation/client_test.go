@@ -53,11 +53,29 @@ func (c *client) work() {
 	}
 }
 
-// peek reads a tenant's version while that may be committing. No crash may take back what it shows.
+// peek reads a tenant's version while that may be committing.
 func (c *client) peek(other *tenant) {
 	if rows, err := query(c.conn, other.own("TABLE version@")); err == nil {
-		c.life.ifAlive(func() { other.Shown = max(other.Shown, value(strconv.ParseInt(rows[0][0], 10, 64))) })
+		c.life.show(other, rows[0][0])
 	}
+}
+
+// follow subscribes to a tenant's version, until the server stops.
+func (l *life) follow(t *tenant, conn *pgconn.PgConn) {
+	defer conn.Conn().Close()
+	_, err := query(conn, t.own("BEGIN; DECLARE c CURSOR FOR SUBSCRIBE SELECT n FROM version@"))
+	for err == nil {
+		var rows [][]string
+		if rows, err = query(conn, "FETCH 1 FROM c"); err == nil && !strings.HasPrefix(rows[0][0], "mark") {
+			l.show(t, rows[0][0][strings.LastIndexByte(rows[0][0], '|')+1:])
+			l.ifAlive(func() { l.Counts["rows seen by subscribers"]++ })
+		}
+	}
+}
+
+// show notes a version that a client has seen, which no crash may take back.
+func (l *life) show(t *tenant, version string) {
+	l.ifAlive(func() { t.Shown = max(t.Shown, value(strconv.ParseInt(version, 10, 64))) })
 }
 
 func (c *client) plan() *transaction {

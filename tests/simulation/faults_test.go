@@ -19,7 +19,7 @@ func newTrap(random *rand.Rand) *trap {
 	t := pick(random,
 		trap{"", true, 50}, trap{"", true, 50}, trap{"", false, 500}, trap{".log", false, 40}, trap{".log", false, 150},
 		trap{".sst", false, 8}, trap{"MANIFEST", false, 4}, trap{"SYNCED", false, 8}, trap{"/segments", false, 12},
-		trap{exportDir, false, 40}, trap{exportDir, false, 200})
+		trap{"/scratch", false, 20}, trap{exportDir, false, 40}, trap{exportDir, false, 200})
 	t.left = random.IntN(t.left)
 	return &t
 }

@@ -52,6 +52,7 @@ func (l *life) live() {
 		return
 	}
 	clients := l.connect()
+	go l.follow(pick(l.random, l.Tenants...), l.server.connect())
 	for range 2 + l.random.IntN(4) {
 		each(clients, (*client).work)
 		l.pause()
@@ -159,6 +160,11 @@ func (l *life) ifAlive(do func()) bool {
 func (l *life) judge(kind step, path string) verdict {
 	if l.over {
 		return proceed
+	}
+	if kind == writeStep && strings.Contains(path, "/scratch/") {
+		l.Counts["writes to scratch files"]++
+	} else if kind == syncStep && strings.HasSuffix(path, ".seg") {
+		l.Counts["segment files"]++
 	}
 	verdict := l.plan.judge(path, l.started)
 	if verdict == fail {

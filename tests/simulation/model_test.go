@@ -13,6 +13,7 @@ CREATE TABLE version@ (n bigint); INSERT INTO version@ VALUES (0);
 CREATE SEQUENCE ticket@;
 CREATE TABLE account@ (k int PRIMARY KEY, owner int, balance bigint, memo text);
 CREATE INDEX ON account@ (owner);
+CREATE TABLE page@ (n int PRIMARY KEY, edition bigint, body text);
 CREATE TABLE billed@ (k int, total bigint);
 CREATE MATERIALIZED VIEW wealth@ AS SELECT owner, count(*) AS n, sum(balance), max(balance) FROM account@ GROUP BY owner;
 
@@ -38,6 +39,7 @@ CREATE ALERT quiet@ EXPORT TO TARGET out AS SELECT k FROM event@ GROUP BY k HAVI
 const (
 	ttlSeconds    = 60
 	bucketSeconds = 10
+	pageBytes     = 4000
 	windowSeconds = 60
 	barTotal      = 50
 	richBalance   = 500
@@ -70,6 +72,8 @@ type model struct {
 	Events   []event
 	Accounts map[int64]account
 	Billed   []string
+	// Pages is the rows of the table that is rewritten whole, and Edition what they hold.
+	Pages, Edition int64
 	// ResetAt has, for a key of totals, how many events there were when its group was last deleted.
 	ResetAt map[int64]int
 	// NotesFrom and RecentFrom are how many there were when those views last started empty.
@@ -126,6 +130,7 @@ func (m *model) expectTables() []expectation {
 	return []expectation{
 		{"SELECT k, owner, balance, length(memo) FROM account@", accounts},
 		{"SELECT k FROM account@ WHERE owner = 1", ofOwner},
+		{"SELECT count(*), coalesce(sum(edition), 0), coalesce(sum(length(body)), 0) FROM page@", []string{row(m.Pages, m.Pages*m.Edition, m.Pages*pageBytes)}},
 		{"TABLE wealth@", rowsOf(balances, func(owner int64, b []int64) string { return row(owner, len(b), sum(b), slices.Max(b)) })},
 	}
 }

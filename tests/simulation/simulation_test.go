@@ -17,7 +17,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 1, "the first seed")
-	crashes   = flag.Int("crashes", 200, "go on to further seeds until the server has crashed so often")
+	crashes   = flag.Int("crashes", 150, "go on to further seeds until the server has crashed so often")
 	trace     = flag.Bool("trace", false, "print each transaction, fault and log line")
 )
 

@@ -37,7 +37,7 @@ var actions = []func(*transaction){
 	(*transaction).insert, (*transaction).insert, (*transaction).insert, (*transaction).insert, (*transaction).insert,
 	(*transaction).copyRows, (*transaction).copyRows, (*transaction).undo,
 	(*transaction).upsert, (*transaction).upsert, (*transaction).transfer, (*transaction).closeAccounts,
-	(*transaction).bill, (*transaction).truncateNotes, (*transaction).ticket,
+	(*transaction).rewritePages, (*transaction).bill, (*transaction).truncateNotes, (*transaction).ticket,
 	(*transaction).toggleView, (*transaction).toggleColumn, (*transaction).useScratch, (*transaction).useScratch,
 }
 
@@ -156,6 +156,12 @@ func (t *transaction) closeAccounts() {
 	k := t.random.Int64N(keyCount)
 	delete(t.Accounts, k)
 	t.add("DELETE FROM account@ WHERE k = %d", k)
+}
+
+// rewritePages is sometimes more than a small memory budget holds.
+func (t *transaction) rewritePages() {
+	t.Pages, t.Edition = pick[int64](t.random, 0, 5, 100), t.Version
+	t.add("DELETE FROM page@; INSERT INTO page@ SELECT n, %d, repeat('p', %d) FROM generate_series(1, %d) n", t.Edition, pageBytes, t.Pages)
 }
 
 // bill moves a group from a view to a table.

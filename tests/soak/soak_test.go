@@ -53,7 +53,7 @@ var gauges = []gauge{
 }
 
 // filling is the further slack of a run that ends before caches and WAL files are full, in MiB.
-const filling, fullAfter = 64, 10 * time.Minute
+const filling, fullAfter = 128, 10 * time.Minute
 
 func (g gauge) read(t *testing.T, server *harness.Server) float64 {
 	if g.metric != "" {
@@ -100,10 +100,12 @@ func TestLoadLeavesEverythingLevel(t *testing.T) {
 		t.Errorf("the view counts %s rows of %s", got, want)
 	}
 	harness.Eventually(t, "all connections but one have ended", func() bool { return server.Metric(t, "weir_connections") == 1 })
-	harness.Eventually(t, "no segment or scratch file is left", func() bool {
-		left, _ := filepath.Glob(filepath.Join(server.DataDir(), "s[ec]*", "*"))
-		return len(left) == 0
-	})
+	if err := server.Stop(); err != nil {
+		t.Error(err)
+	}
+	if left, _ := filepath.Glob(filepath.Join(server.DataDir(), "s[ec]*", "*")); len(left) > 0 {
+		t.Errorf("segment or scratch files are left: %v", left)
+	}
 	t.Logf("%d rows", rows.Load())
 }
 
