@@ -200,7 +200,7 @@ func grantedRoles(privileges []ast.Privilege) []ast.Ident {
 }
 
 var grantKinds = map[string]ast.ObjectKind{
-	"table": ast.TableObject, "stream": ast.StreamObject, "sequence": ast.SequenceObject,
+	"table": ast.TableObject, "stream": ast.StreamObject, "alert": ast.StreamObject, "sequence": ast.SequenceObject,
 	"schema": ast.SchemaObject, "database": ast.DatabaseObject, "target": ast.TargetObject,
 }
 

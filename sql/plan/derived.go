@@ -195,6 +195,9 @@ func (b *binder) setDerivedInput(d *Derived, rows Branch) error {
 	if err := d.checkInput(rows.Node); err != nil {
 		return err
 	}
+	if b.plan.Locks {
+		return sql.Unsupported("a clause such as FOR UPDATE in a derived stream")
+	}
 	if len(d.Streams) == 0 {
 		return sql.Errorf(sql.InvalidObjectDefinition, "a derived stream must read a stream").
 			WithHint("To follow a table or a view, use CREATE STREAM .. AS CHANGES OF.")

@@ -109,7 +109,7 @@ func TestListenersGetWhatTheirRolesMayRead(t *testing.T) {
 	ann.expectNotified(three)
 	bob.expectNotified()
 	db.expectNotified(one, two, `{"state":"cleared","id":1,"team":"blue"}`, three)
-	db.run("GRANT SELECT ON a TO bob; DROP POLICY own ON a; CREATE POLICY loop ON a USING (EXISTS (TABLE weir_alerts)); INSERT INTO t VALUES (3)")
+	db.run("GRANT SELECT ON ALERT a TO bob; DROP POLICY own ON a; CREATE POLICY loop ON a USING (EXISTS (TABLE weir_alerts)); INSERT INTO t VALUES (3)")
 	bob.refuse("TABLE weir_alerts", "42P17", "recursion")
 }
 

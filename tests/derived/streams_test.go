@@ -64,6 +64,7 @@ func TestRefusals(t *testing.T) {
 		{"CREATE STREAM x AS SELECT qty FROM web ORDER BY 1", "0A000", "ORDER BY in a derived stream"},
 		{"CREATE STREAM x AS SELECT qty FROM web UNION SELECT qty FROM shop", "0A000", "derived stream"},
 		{"CREATE STREAM x AS SELECT web.qty FROM web JOIN shop USING (item)", "0A000", "two streams"},
+		{"CREATE STREAM x AS SELECT qty FROM web FOR UPDATE", "0A000", "FOR UPDATE"},
 		{"CREATE STREAM x AS SELECT random() FROM web", "0A000", "random"},
 		{"CREATE STREAM x AS SELECT qty FROM web WHERE to_timestamp(qty) > now() - interval '1 minute'", "0A000", "now"},
 		{"CREATE STREAM x AS SELECT qty FROM web WHERE item IN (SELECT id FROM item)", "0A000", "derived stream"},
