@@ -38,8 +38,8 @@ var codeBugs = []bug{
 	{name: "commit without fsync", file: "server/engine/committer.go", old: "c.batch.Commit(true)", broken: "c.batch.Commit(false)", symptom: lostCommit},
 	{
 		name: "cursor moves before delivery", file: "export/loop.go", symptom: lostRows,
-		old:    "l.skip = 0\n",
-		broken: "l.skip = 0\nl.save(target.Cursor{Row: last, State: l.position().State})\n",
+		old:    "cursor, err := l.target.Deliver(",
+		broken: "l.save(target.Cursor{Row: last, State: l.position().State})\ncursor, err := l.target.Deliver(",
 	},
 }
 
