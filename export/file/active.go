@@ -167,8 +167,26 @@ func (t *fileTarget) size() int64 {
 	return t.length
 }
 
-// append writes to the active file.
+// append writes to the active file. In a long run, the bytes may be there only after flushBulk.
 func (t *fileTarget) append(data []byte) error {
+	if head := int(-t.length & (pageBytes - 1)); t.wantsBulk && t.bulk == nil && head < len(data) {
+		if err := t.write(data[:head]); err != nil {
+			return err
+		}
+		t.bulk, data = newBulkWriter(t.file, t.length), data[head:]
+		t.wantsBulk = t.bulk != nil
+	}
+	if t.bulk == nil {
+		return t.write(data)
+	}
+	t.length += int64(len(data))
+	return t.bulk.append(data)
+}
+
+func (t *fileTarget) write(data []byte) error {
+	if len(data) == 0 {
+		return nil
+	}
 	offset := t.length
 	t.length += int64(len(data))
 	if _, err := t.file.WriteAt(data, offset); err != nil {
@@ -178,10 +196,18 @@ func (t *fileTarget) append(data []byte) error {
 	return nil
 }
 
+func (t *fileTarget) flushBulk() error {
+	bulk := t.bulk
+	if t.bulk = nil; bulk == nil {
+		return nil
+	}
+	return bulk.flush()
+}
+
 // sync makes what is written durable, and moves the cursor in memory past it.
 func (t *fileTarget) sync() error {
-	if t.written == t.row {
-		return nil
+	if err := t.flushBulk(); err != nil || t.written == t.row {
+		return err
 	}
 	if err := t.writeback.Sync(t.file); err != nil {
 		return err

@@ -2,6 +2,7 @@ package file
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -39,6 +40,9 @@ type fileTarget struct {
 	writeback storage.Writeback
 	length    int64
 	written   int64
+	// wantsBulk is set during a long run, and bulk while that is being written to the file.
+	wantsBulk bool
+	bulk      *bulkWriter
 	// assembler is set while the active file is of a format that has one.
 	assembler Assembler
 }
@@ -122,13 +126,15 @@ func (t *fileTarget) Deliver(rows *target.Rows) (target.Cursor, error) {
 			return target.Cursor{}, err
 		}
 	}
-	if err := t.writeRows(rows); err != nil {
+	t.wantsBulk = rows.Bytes >= bulkBytes && t.RollSize >= bulkBytes
+	err := errors.Join(t.writeRows(rows), t.flushBulk())
+	if t.wantsBulk = false; err != nil {
 		return target.Cursor{}, err
 	}
 	if t.assembler != nil {
 		return t.cursor(), nil
 	}
-	err := t.sync()
+	err = t.sync()
 	return t.cursor(), err
 }
 

@@ -51,3 +51,19 @@ func TestAnotherFormatFinishesTheActiveFile(t *testing.T) {
 	f.run("CREATE MATERIALIZED VIEW v AS SELECT sum(n) FROM s", refresh)
 	f.expect("TABLE v", "5")
 }
+
+func TestLongRunsFollowShortOnes(t *testing.T) {
+	for _, kind := range []string{"csv", "parquet"} {
+		f := serve(t, "type: "+kind+", roll_size: 13MB")
+		const view = " AS SELECT count(*), sum(n), sum(length(pad)) AS bytes, lastval(pad) FROM s"
+		f.run("CREATE STREAM s EXPORT TO TARGET t (n int, pad text); CREATE MATERIALIZED VIEW early" + view)
+		for _, rows := range []string{"1", "20000", "3", "10000"} {
+			f.run("INSERT INTO s SELECT i, repeat(i::text, 200) FROM generate_series(1, " + rows + ") i")
+		}
+		f.restart()
+		f.run("CREATE MATERIALIZED VIEW v"+view, refresh)
+		if f.same("early", "v"); len(f.glob("out/s-*")) != 2 {
+			t.Errorf("the files are %q", f.glob("out/*"))
+		}
+	}
+}
