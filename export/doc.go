@@ -8,5 +8,5 @@
 //
 // kinds.go makes each type of target, and reload.go replaces them while loops run.
 // Package target says what a target must do. Package file does it for files,
-// and package csv is a format for those.
+// and package formats lists the formats of those. A [History] reads rows back.
 package export

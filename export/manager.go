@@ -163,6 +163,9 @@ func (m *Manager) Declare(routes []Route) {
 	for route, o := range m.outboxes {
 		if changed := o.live.Swap(live[o]) != live[o]; changed || !m.started && o.unfinished() {
 			m.notify(o)
+			if !live[o] {
+				signal(o.urgent) // Its file is due, so the loop has no reason to rest.
+			}
 			if o.destination.declared.Load() == nil && (live[o] || o.pending() > 0) {
 				m.logger.Warn(m.undeclared(route.Target), "stream", route.Stream)
 			}

@@ -115,6 +115,34 @@ func TestRebuildOfUnionsWindowsAndDerivedStreams(t *testing.T) {
 	}
 }
 
+func TestRebuildStartsAgainAfterAChangeOfDefinitions(t *testing.T) {
+	f := serve(t, "type: csv")
+	f.run("CREATE STREAM s EXPORT TO TARGET t (n int)", "INSERT INTO s VALUES (1)", "CREATE MATERIALIZED VIEW v AS SELECT sum(n) FROM s",
+		"BEGIN; ALTER STREAM s RENAME n TO m; INSERT INTO s VALUES (2)")
+	other, watcher, done := harness.Connect(t, f.URL()), harness.Connect(t, f.URL()), make(chan error)
+	go func() {
+		_, err := other.Exec(t.Context(), refresh)
+		done <- err
+	}()
+	harness.Eventually(t, "the rebuild runs", func() bool {
+		return harness.Run(t, watcher, "SELECT count(*) FROM pg_stat_activity WHERE query LIKE 'REFRESH%'") == "1"
+	})
+	f.run("COMMIT")
+	must(t, <-done)
+	f.expect("TABLE v", "3")
+}
+
+func TestFollowersSeeARebuildAsOneChange(t *testing.T) {
+	f := serve(t, "type: csv")
+	f.run("CREATE STREAM s EXPORT TO TARGET t (k int)", "INSERT INTO s VALUES (1), (2)",
+		"CREATE MATERIALIZED VIEW v AS SELECT k, count(*) AS n FROM s GROUP BY k; CREATE INDEX ON v (n)", "INSERT INTO s VALUES (2), (3)",
+		"CREATE STREAM c AS CHANGES OF v; CREATE MATERIALIZED VIEW seen AS SELECT weir_op, k, n, count(*) FROM c GROUP BY 1, 2, 3",
+		"CREATE ALERT twice AS SELECT k FROM v WHERE n = 2", refresh)
+	f.expect("SELECT * FROM seen ORDER BY k", "add|1|1|1\nupdate|2|2|1")
+	f.expect("SELECT k FROM v WHERE n = 2", "2")
+	f.expect("SELECT count(*) FROM weir_alerts", "1")
+}
+
 func TestRebuildSaysWhyItCannotBeExact(t *testing.T) {
 	const view = "CREATE MATERIALIZED VIEW v AS SELECT count(*) FROM s"
 	statements := func(list ...string) func(*fixture) { return func(f *fixture) { f.run(list...) } }
