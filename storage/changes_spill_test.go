@@ -134,8 +134,15 @@ func TestAnIngestionIsAtomicWithItsBatch(t *testing.T) {
 	watch := func(on bool) { mutex.Lock(); watching = on; mutex.Unlock() }
 	store := openForSpill(t, files)
 	changes, model := scribble(t, store.NewScratch())
+	out, batch, earlier := store.NewIngestion(), store.NewBatch(), map[string]string{}
+	for n := range 5000 {
+		if _, _, changed := changes.Lookup(spillKey(n)); changed {
+			earlier[string(spillKey(n))] = "old"
+			batch.Set(spillKey(n), []byte("old"))
+		}
+	}
+	batch.Commit(true)
 	watch(true)
-	out, batch := store.NewIngestion(), store.NewBatch()
 	if out.Add(changes, func(uint32) bool { return false }); out.Finish() != nil {
 		t.Fatal(out.Finish())
 	}
@@ -151,7 +158,7 @@ func TestAnIngestionIsAtomicWithItsBatch(t *testing.T) {
 		_, committed, err := store.Record(storage.EngineRecords, 9)
 		_, values, other := dataOf(store, storage.Iterator.Next)
 		left, _ := after.List("data/segments")
-		if outcomes[committed]++; errors.Join(err, other) != nil || committed && !maps.Equal(values, model) || !committed && len(values) > 0 || len(left) > 0 {
+		if outcomes[committed]++; errors.Join(err, other) != nil || committed && !maps.Equal(values, model) || !committed && !maps.Equal(values, earlier) || len(left) > 0 {
 			t.Errorf("crash %d: committed %v, with %d keys and the files %v: %v, %v", i, committed, len(values), left, err, other)
 		}
 	}

@@ -71,7 +71,8 @@ func (in *Ingestion) startFile() {
 		in.segments = append(in.segments, segment)
 		options := s.pebbleOptions(0)
 		options.EnsureDefaults()
-		in.writer = sstable.NewWriter(admitted{objstorageprovider.NewFileWritable(file), s}, options.MakeWriterOptions(len(options.Levels)-1, s.db.TableFormat()))
+		// Level 0 is not compressed, and a file for the last level would hide its deletions.
+		in.writer = sstable.NewWriter(admitted{objstorageprovider.NewFileWritable(file), s}, options.MakeWriterOptions(1, s.db.TableFormat()))
 	}
 }
 

@@ -12,8 +12,9 @@ import (
 
 // Inserts is what one transaction has put into streams, and done to views. It is reused after Reset.
 type Inserts struct {
-	manager *export.Manager
-	store   *storage.Store
+	manager   *export.Manager
+	store     *storage.Store
+	workspace *views.Workspace
 	// writers are in order of creation. Those from the last savepoint on take new rows.
 	writers    []*Writer
 	exports    []exported
@@ -41,8 +42,8 @@ type Count struct {
 }
 
 // NewInserts returns an empty Inserts whose exported rows go to manager, and whose queues are in store.
-func NewInserts(manager *export.Manager, store *storage.Store) Inserts {
-	return Inserts{manager: manager, store: store}
+func NewInserts(manager *export.Manager, store *storage.Store, workspace *views.Workspace) Inserts {
+	return Inserts{manager: manager, store: store, workspace: workspace}
 }
 
 // IsEmpty reports whether nothing has been written.
@@ -87,7 +88,7 @@ func (in *Inserts) addWriter(stream *Stream, list ...*views.View) (w *Writer) {
 	}
 	w.stream = stream
 	for _, view := range list {
-		w.deltas = append(w.deltas, view.NewDelta())
+		w.deltas = append(w.deltas, in.workspace.NewDelta(view))
 	}
 	in.writers = append(in.writers, w)
 	return w
@@ -111,7 +112,7 @@ func (in *Inserts) Edit(view *views.View, since int64) *views.Editor {
 func (in *Inserts) Writer(stream *Stream) (*Writer, error) {
 	w := lastLike(in.writers[in.open():], stream, nil)
 	if w != nil {
-		w.catchUp(in.writers)
+		w.catchUp(in.writers, in.workspace)
 		return w, nil
 	}
 	for _, route := range stream.Routes {
@@ -210,7 +211,7 @@ func (in *Inserts) Release(number int) {
 	in.savepoints = in.savepoints[:number]
 	for _, later := range in.writers[kept:] {
 		if earlier := lastLike(in.writers[in.open():kept], later.stream, later.firstView()); earlier != nil && !later.isEdit() {
-			earlier.catchUp(in.writers[:kept])
+			earlier.catchUp(in.writers[:kept], in.workspace)
 			earlier.absorb(later)
 		} else {
 			in.writers[kept] = later

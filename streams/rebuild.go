@@ -31,8 +31,9 @@ type Rebuild struct {
 	// Force goes on where the result cannot be exact.
 	Force bool
 	// Confide lets errors quote what is in the files.
-	Confide bool
-	Env     *expr.Env
+	Confide   bool
+	Env       *expr.Env
+	Workspace *views.Workspace
 	// State is what the view joins its rows to, if it does.
 	State *views.State
 
@@ -51,7 +52,7 @@ type source struct {
 
 // Open finds the histories of the view's streams, whose routes to the target are given in order. Close follows, also after an error.
 func (r *Rebuild) Open(manager *export.Manager, streams []*catalog.Relation, routes []export.Route) error {
-	r.Groups = r.View.NewDelta()
+	r.Groups = r.Workspace.NewDelta(r.View)
 	for i, stream := range streams {
 		history, err := manager.OpenHistory(routes[i])
 		if err != nil {
@@ -157,7 +158,7 @@ func (r *Rebuild) round(next func(*export.History) ([]export.Part, error)) (rows
 func (r *Rebuild) foldTogether(stream *catalog.Relation, parts []export.Part) error {
 	deltas, failures := []*views.Delta{r.Groups}, make([]error, len(parts))
 	for range parts[1:] {
-		deltas = append(deltas, r.View.NewDelta())
+		deltas = append(deltas, r.Workspace.NewDelta(r.View))
 	}
 	var workers sync.WaitGroup
 	for i, part := range parts {

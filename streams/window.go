@@ -57,8 +57,9 @@ func NewWindows(stream *views.Derived) *Windows {
 
 // Run adds the rows of some queues to the windows that are open in a state, and gives out the rows that those emit.
 // It returns the change to the open windows, which the caller releases. After an error, w is of no further use.
-func (w *Windows) Run(state *views.State, queues []*Queue, out func(*types.Batch) error) (*views.Delta, error) {
-	w.state = state
+func (w *Windows) Run(state *views.State, workspace *views.Workspace, queues []*Queue, out func(*types.Batch) error) (*views.Delta, error) {
+	w.state, w.memory = state, workspace.Account()
+	defer w.memory.Release()
 	for _, queue := range queues {
 		err := queue.Each(w.rows, func(*types.Batch) error {
 			if err := w.takeBatch(); err != nil {

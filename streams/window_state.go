@@ -3,9 +3,9 @@ package streams
 import (
 	"slices"
 
-	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/aggregate"
 	"github.com/weirdb/weir/sql/expr"
+	"github.com/weirdb/weir/sql/spill"
 	"github.com/weirdb/weir/sql/types"
 	"github.com/weirdb/weir/views"
 )
@@ -17,6 +17,7 @@ const maxReusedBytes = 4 << 20
 type openWindows struct {
 	stream *views.Derived
 	state  *views.State
+	memory spill.Account
 
 	// index numbers the groups, and keys has a row for each.
 	index  *aggregate.Index
@@ -157,12 +158,7 @@ func (o *openWindows) size() int { return o.states.Size() + o.index.Size() }
 func (o *openWindows) IsSmall() bool { return o.size() <= maxReusedBytes }
 
 func (o *openWindows) checkSize() error {
-	if o.size() <= sql.MaxDeltaBytes {
-		return nil
-	}
-	return sql.Errorf(sql.OutOfMemory, "out of memory").
-		WithDetail("The windows that this transaction changes take more than %d MiB.", sql.MaxDeltaBytes>>20).
-		WithHint("Commit the rows in smaller parts, or close the windows sooner.")
+	return o.memory.Need(o.size(), "The predicate windows that one commit changes")
 }
 
 // finish returns the delta that replaces the stored windows of the groups, and forgets those.

@@ -42,14 +42,14 @@ func (w *Writer) count(other *feed) {
 
 // catchUp takes over what the writers after w have put into a union that shows
 // the order of its rows, so that w's next rows come after those.
-func (w *Writer) catchUp(writers []*Writer) {
+func (w *Writer) catchUp(writers []*Writer, workspace *views.Workspace) {
 	for _, later := range writers[slices.Index(writers, w)+1:] {
 		for i, delta := range later.deltas {
 			if !delta.View.NeedsOrder() || delta.IsEmpty() || w.stream == nil || later.stream == nil {
 				continue
 			}
 			if own := slices.Index(w.stream.Views, delta.View); own >= 0 {
-				later.deltas[i] = delta.View.NewDelta()
+				later.deltas[i] = workspace.NewDelta(delta.View)
 				w.deltas[own].Absorb(delta)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/exec"
+	"github.com/weirdb/weir/sql/spill"
 	"github.com/weirdb/weir/sql/types"
 	"github.com/weirdb/weir/storage"
 )
@@ -69,6 +70,8 @@ func (g *Graph) IsEmpty() bool { return len(g.watched) == 0 }
 // no clock and nothing of a connection, so its result follows from its fields.
 type Cascade struct {
 	Graph *Graph
+	// Workspace takes what does not fit in memory. It has no bearing on the result.
+	Workspace *Workspace
 	// State is that before the transaction, and after Run that after it.
 	State *State
 	// Layers, Rows and Tables are the transaction's own: its deltas, the rows
@@ -92,7 +95,8 @@ type Cascade struct {
 	// Late counts the rows that came for expired groups, by view.
 	Late map[catalog.ID]int64
 
-	deltas *[]*Delta
+	indexMemory spill.Account
+	deltas      *[]*Delta
 	// touched has all the layers so far, and built the new views that are whole.
 	touched Layers
 	built   bool
@@ -151,7 +155,7 @@ func (c *Cascade) propagate(change *Change, tables func(exec.Scan) (exec.Rows, e
 		if unbuilt && expiring != nil || !unbuilt && !seen.reaches(view) {
 			continue
 		}
-		delta := view.NewDelta()
+		delta := c.Workspace.NewDelta(view)
 		*c.deltas = append(*c.deltas, delta)
 		delta.Rebuilds = seen.rebuilds(view)
 		var err error

@@ -71,6 +71,8 @@ type Rows struct {
 	// Expired marks rows that a TTL removes, which a view that keeps such rows
 	// ignores, and rows that come too late to be stored, which only such a view counts.
 	Expired bool
+	// spilled is set if Workspace.Keep has put the rows in a file. Batch is then empty.
+	spilled *spilledRows
 }
 
 // A Change is the step from one state to the next.

@@ -19,6 +19,7 @@ type Step struct {
 	// Committed is the catalog before the commit, and Catalog the one after it.
 	Committed, Catalog *catalog.Catalog
 	Now                int64
+	Workspace          *Workspace
 }
 
 // opNames are the values of weir_op.
@@ -27,6 +28,9 @@ var opNames = [...]string{rowAdded: "add", rowUpdated: "update", rowRemoved: "re
 // Changes gives out the rows that a step adds to a stream which follows a relation.
 // It returns the change of the stream's own groups, which the caller releases, or nil.
 func (d *Derived) Changes(step *Step, out func(*types.Batch) error) (*Delta, error) {
+	if view, layers := d.spilledSource(step); view != nil {
+		return nil, d.changesInPieces(step, view, layers, out)
+	}
 	found, err := d.diff(step)
 	if found == nil || err != nil {
 		return nil, d.named(err)
@@ -37,12 +41,17 @@ func (d *Derived) Changes(step *Step, out func(*types.Batch) error) (*Delta, err
 	if d.Relation.ExportedTable() != 0 {
 		return nil, found.operations(d.Relation.Derivation.Exports, out)
 	}
-	return nil, found.each(func(ops []op, rows []int32) error {
+	return nil, found.changes(out)
+}
+
+// changes gives out the rows of CHANGES OF.
+func (d *diff) changes(out func(*types.Batch) error) error {
+	return d.each(func(ops []op, rows []int32) error {
 		names := types.NewVector(types.Text.Type())
 		for _, what := range ops {
 			names.AppendString(opNames[what])
 		}
-		return out(prefixed(found.rows.Subset(rows), names))
+		return out(prefixed(d.rows.Subset(rows), names))
 	})
 }
 
@@ -83,22 +92,50 @@ func (d *Derived) diff(step *Step) (*diff, error) {
 		return nil, nil
 	}
 	reader := d.newChangeReader(source)
+	reader.memory = step.Workspace.Account()
+	defer reader.memory.Release()
 	switch {
 	case replaced:
 		return reader.diff, reader.compareWhole(step, old, source)
 	case source.Kind == catalog.Table:
-		reader.noteChangedRows(source, step.Rows)
-		return reader.diff, nil
+		return reader.diff, reader.noteChangedRows(source, step.Rows)
 	}
 	view, err := step.After.View(source.ID)
 	if err != nil {
 		return nil, err
 	}
-	changed := view.keysOf(layers)
-	if err := reader.noteGroups(view, step.Before, changed, true); err != nil {
-		return nil, err
+	return reader.diff, view.eachChanged(layers, func(changed *aggregate.Table) error { return reader.noteStep(view, step, changed) })
+}
+
+// spilledSource returns the view that CHANGES OF follows, and a step's layers on it,
+// if those have spilled and each of its rows changes apart from the others.
+func (d *Derived) spilledSource(step *Step) (*View, []Layer) {
+	source, old := step.Catalog.Relation(d.Relation.Derivation.Follows), step.Committed.Relation(d.Relation.Derivation.Follows)
+	layers := step.After.Layers[source.Storage][len(step.Before.Layers[source.Storage]):]
+	if !anySpilled(layers) || d.Relation.IsAlert() || old != nil && old.Storage != source.Storage {
+		return nil, nil
 	}
-	return reader.diff, reader.noteGroups(view, step.After, changed, false)
+	if view, err := step.After.View(source.ID); err == nil && !view.Query.Repeats {
+		return view, layers
+	}
+	return nil, nil
+}
+
+func (d *Derived) changesInPieces(step *Step, view *View, layers []Layer, out func(*types.Batch) error) error {
+	return view.eachChanged(layers, func(changed *aggregate.Table) error {
+		reader := d.newChangeReader(view.Relation)
+		if err := reader.noteStep(view, step, changed); err != nil {
+			return d.named(err)
+		}
+		return reader.changes(out)
+	})
+}
+
+func (r changeReader) noteStep(view *View, step *Step, changed *aggregate.Table) error {
+	if err := r.noteGroups(view, step.Before, changed, true); err != nil {
+		return err
+	}
+	return r.noteGroups(view, step.After, changed, false)
 }
 
 // A changeReader puts some columns of a relation's rows into a diff.
@@ -139,22 +176,27 @@ func (r changeReader) noteWhole(relation *catalog.Relation, definitions *catalog
 		return err
 	}
 	return drain(rows, func(rows *types.Batch) error {
-		r.noteTableRows(relation, Rows{Batch: rows, Columns: relation.Columns, Removed: leaves})
-		return nil
+		return r.noteTableRows(relation, Rows{Batch: rows, Columns: relation.Columns, Removed: leaves})
 	})
 }
 
-func (r changeReader) noteChangedRows(table *catalog.Relation, changed []Rows) {
+func (r changeReader) noteChangedRows(table *catalog.Relation, changed []Rows) error {
 	for _, rows := range changed {
 		// A row that has expired before it comes is never in the table.
 		if rows.Relation == table.ID && (rows.Removed || !rows.Expired) {
-			r.noteTableRows(table, rows)
+			if err := r.noteTableRows(table, rows); err != nil {
+				return err
+			}
 		}
 	}
+	return nil
 }
 
 // noteTableRows knows rows by their primary key, or with none by all their values.
-func (r changeReader) noteTableRows(table *catalog.Relation, rows Rows) {
+func (r changeReader) noteTableRows(table *catalog.Relation, rows Rows) (err error) {
+	if rows.Batch, err = rows.load(); err != nil {
+		return err
+	}
 	rows = widened(rows, r.columns)
 	identity := r.columns
 	if key := table.PrimaryKey(); key != nil {
@@ -166,6 +208,7 @@ func (r changeReader) noteTableRows(table *catalog.Relation, rows Rows) {
 	if values, keys := placesOf(r.columns, rows.Columns), placesOf(identity, rows.Columns); values != nil && keys != nil {
 		r.note(pick(new(types.Batch), rows.Batch, values), pick(new(types.Batch), rows.Batch, keys).Columns, rows.Removed)
 	}
+	return r.checkSize()
 }
 
 // noteGroups notes the rows that a view shows for the groups in wanted, or with nil for all.
@@ -189,7 +232,7 @@ func (r changeReader) noteGroups(view *View, state *State, wanted *aggregate.Tab
 			}
 			r.note(rows, identity, leaves)
 		}
-		return nil
+		return r.checkSize()
 	})
 }
 

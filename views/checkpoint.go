@@ -13,6 +13,8 @@ const checkpointBatchBytes = 256 << 10
 
 // A Checkpoint is the groups of one view that have changed since the last one.
 type Checkpoint struct {
+	// Store is the one that the groups are from. Once its view has another, they must not be written.
+	Store   *Store
 	view    *View
 	groups  *aggregate.Table
 	changed groupSet
@@ -24,8 +26,8 @@ func (s *Store) Checkpoint() *Checkpoint {
 	if len(s.dirty) == 0 {
 		return nil
 	}
-	checkpoint := &Checkpoint{view: s.view, groups: s.Version().cache, changed: s.dirty}
-	s.dirty = nil
+	checkpoint := &Checkpoint{Store: s, view: s.view, groups: s.Version().cache, changed: s.dirty}
+	s.dirty, s.saving = nil, s.dirty
 	return checkpoint
 }
 
@@ -45,14 +47,14 @@ func (c *Checkpoint) Write(batch *storage.Batch, commit uint64, flush func() boo
 }
 
 // DeleteEmpty deletes the rows of groups that have none left. It must wait until
-// the checkpoint is finished, since replay needs their stamps until then.
-func (c *Checkpoint) DeleteEmpty(batch *storage.Batch) {
+// the checkpoint is finished, since replay needs their stamps until then. It calls flush as Write does.
+func (c *Checkpoint) DeleteEmpty(batch *storage.Batch, flush func() bool) {
 	empty := slices.DeleteFunc(c.changed.list(), func(group int32) bool { return !c.groups.IsEmpty(group) })
 	keys := c.view.sortedKeys(c.groups, empty)
 	for _, item := range keys.items {
-		if batch.Delete(keys.key(item)); batch.Size() >= checkpointBatchBytes {
-			batch.Commit(false)
+		if batch.Delete(keys.key(item)); batch.Size() >= checkpointBatchBytes && !flush() {
+			return
 		}
 	}
-	batch.Commit(false)
+	flush()
 }

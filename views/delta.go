@@ -6,6 +6,7 @@ import (
 
 	"github.com/weirdb/weir/sql/aggregate"
 	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/sql/spill"
 	"github.com/weirdb/weir/sql/types"
 	"github.com/weirdb/weir/storage"
 )
@@ -22,6 +23,10 @@ type Layer struct {
 	Replaces bool
 	// Rebuilds is set if the layer comes of a rebuild from exported rows.
 	Rebuilds bool
+	// spilled has the states that came before those in Groups, and did not fit in memory.
+	spilled storage.Runs
+	// failure is set if states were lost on their way there, so that the layer can be neither read nor committed.
+	failure error
 }
 
 // Layers has the layers of some views, oldest first, by storage id.
@@ -37,8 +42,11 @@ type Delta struct {
 
 	folding *folding
 	// overflow, if set, takes the rows once the delta has many groups.
-	overflow *aggregate.SharedTable
-	encoded  []byte
+	overflow *overflow
+	// workspace is nil if the delta stays in memory, uncounted.
+	workspace *Workspace
+	memory    spill.Account
+	encoded   []byte
 	// frozen is set once a statement may be reading the groups, which then cannot be recycled.
 	frozen bool
 	// tapped has the raw rows or the error of a view that IsTap.
@@ -56,9 +64,9 @@ func (v *View) NewDelta() *Delta {
 // Split returns n deltas that goroutines can fill side by side, in any order.
 // d must then absorb them, and be left alone until it does.
 func (d *Delta) Split(n int) []*Delta {
-	parts, shared := make([]*Delta, n), d.Groups.Share()
+	parts, shared := make([]*Delta, n), &overflow{whole: d, table: d.Groups.Share()}
 	for i := range parts {
-		parts[i] = d.View.NewDelta()
+		parts[i] = d.workspace.NewDelta(d.View)
 		parts[i].overflow = shared
 	}
 	return parts
@@ -66,17 +74,21 @@ func (d *Delta) Split(n int) []*Delta {
 
 // Release recycles the delta.
 func (d *Delta) Release() {
+	d.memory.Release()
 	if d.releaseFolding(); d.frozen || d.folding != nil || d.Groups.Size() > maxPooledBytes {
 		return
 	}
 	d.Groups.Reset()
 	d.Rebuilds = false
 	d.Replaces, d.Unmatched, d.overflow, d.tapped = false, 0, nil, Contribution{}
+	d.spilled, d.failure, d.workspace, d.memory = nil, nil, nil, spill.Account{}
 	d.View.deltas.Put(d)
 }
 
 // IsEmpty reports whether the delta changes no group.
-func (d *Delta) IsEmpty() bool { return d.Groups.Len() == 0 && d.tapped.isEmpty() }
+func (d *Delta) IsEmpty() bool {
+	return d.Groups.Len() == 0 && !d.IsSpilled() && d.failure == nil && d.tapped.isEmpty()
+}
 
 // Follow adds what a change of the view's sources does to it.
 func (d *Delta) Follow(change *Change) error {
@@ -89,12 +101,7 @@ func (d *Delta) Follow(change *Change) error {
 	if err := f.input.follow(change, f.fold); err != nil {
 		return d.View.named(err)
 	}
-	if removed := f.removed; removed.Len() > 0 {
-		removed.Negate()
-		d.Groups.Merge(removed)
-		removed.Reset()
-	}
-	return nil
+	return d.View.named(f.settleRemoved())
 }
 
 // Build adds all the rows that the view's sources have in a state.
@@ -109,7 +116,7 @@ func (d *Delta) BuildAt(state *State, now int64) error {
 
 // Absorb merges in a delta of later rows, and releases it. Neither replaces.
 func (d *Delta) Absorb(later *Delta) {
-	if d.IsEmpty() {
+	if d.takeSpilled(later); d.Groups.Len() == 0 && d.tapped.isEmpty() {
 		d.Groups, later.Groups = later.Groups, d.Groups
 		d.frozen, later.frozen = later.frozen, d.frozen
 		d.folding, later.folding = later.folding, d.folding
@@ -119,19 +126,28 @@ func (d *Delta) Absorb(later *Delta) {
 	d.Unmatched += later.Unmatched
 	d.absorbTapped(later)
 	later.Release()
+	d.failure = d.relieve()
 }
 
 // Freeze returns the delta as it is now, for a statement that reads its own transaction's work.
 func (d *Delta) Freeze() Layer {
 	d.frozen = true
-	return Layer{d.Groups.Freeze(), d.Replaces, d.Rebuilds}
+	layer := d.Layer
+	layer.Groups = d.Groups.Freeze()
+	return layer
 }
 
 // journalHeader is the size of what starts each chunk of a journal entry: the view's storage id, and 1 if it replaces.
 const journalHeader = 5
 
-// Journal appends the delta to its commit's journal entry.
+// Journal appends the delta to its commit's journal entry. One that has spilled is left to a Rewrite.
 func (d *Delta) Journal(entry *storage.Spool) error {
+	if d.failure != nil {
+		return d.failure
+	}
+	if d.IsSpilled() {
+		return d.View.named(d.consolidate())
+	}
 	for first := 0; first < d.Groups.Len(); first += types.BatchRows {
 		d.encoded = binary.LittleEndian.AppendUint32(d.encoded[:0], uint32(d.View.Relation.Storage))
 		d.encoded = append(d.encoded, byte(types.BoolInt(d.Replaces)))
@@ -151,7 +167,7 @@ func ViewOfChunk(chunk []byte) (catalog.ID, error) {
 	return catalog.ID(binary.LittleEndian.Uint32(chunk)), nil
 }
 
-// keysOf returns an indexed table that has the key of every group in layers.
+// keysOf returns an indexed table that has the key of every group in layers, of which none has spilled.
 func (v *View) keysOf(layers []Layer) *aggregate.Table {
 	if len(layers) == 1 {
 		return layers[0].Groups

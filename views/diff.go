@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weirdb/weir/sql/aggregate"
+	"github.com/weirdb/weir/sql/spill"
 	"github.com/weirdb/weir/sql/types"
 )
 
@@ -25,6 +26,8 @@ type diff struct {
 	names   *types.Vector
 	tallies []tally
 	groups  []int32
+	bytes   int
+	memory  spill.Account
 }
 
 // A tally is what has happened under one identity. before and after are places in diff.rows.
@@ -53,7 +56,9 @@ func appendNames(names *types.Vector, identity []*types.Vector, n int) {
 }
 
 func (d *diff) note(rows *types.Batch, identity []*types.Vector, leaves bool) {
+	const rowOverhead = 80
 	first := d.rows.Len
+	d.bytes += rows.Footprint(0, rows.Len) + rowOverhead*rows.Len
 	d.rows.AppendRange(rows, 0, rows.Len)
 	appendNames(d.names, identity, rows.Len)
 	names := &types.Vector{Type: d.names.Type, Strings: d.names.Strings[first:]}
@@ -69,6 +74,10 @@ func (d *diff) note(rows *types.Batch, identity []*types.Vector, leaves bool) {
 			t.before = row
 		}
 	}
+}
+
+func (d *diff) checkSize() error {
+	return d.memory.Need(d.bytes+d.identities.Size(), "The rows that one commit changes under CHANGES OF or an alert")
 }
 
 // each visits the net changes in batches: what has happened, and to which of d.rows.

@@ -2,6 +2,8 @@ package views
 
 import (
 	"bytes"
+	"cmp"
+	"slices"
 
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/aggregate"
@@ -9,14 +11,14 @@ import (
 	"github.com/weirdb/weir/sql/exec"
 	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/types"
+	"github.com/weirdb/weir/storage"
 )
 
 // An Editor is the exec.TableWriter of UPDATE and DELETE on a view of a stream.
 // It fills a delta whose groups replace those that the statement read.
 type Editor struct {
-	delta   *Delta
-	read    *aggregate.Table
-	touched map[string]bool
+	delta *Delta
+	read  *aggregate.Table
 	// since is Cascade.EditedAt of the view.
 	since int64
 }
@@ -25,7 +27,7 @@ type Editor struct {
 // leaves alone the groups that had expired at the time since.
 func (d *Delta) Edit(since int64) *Editor {
 	d.Replaces = true
-	return &Editor{delta: d, read: d.View.Layout.NewTable(), touched: map[string]bool{}, since: since}
+	return &Editor{delta: d, read: d.View.Layout.NewTable(), since: since}
 }
 
 // decode makes e.read the groups that row ids hold, and returns their numbers.
@@ -45,16 +47,44 @@ func (e *Editor) Untouched(dst []int32, ids *types.Vector) []int32 {
 	if view := e.delta.View; view.Relation.TTL != nil {
 		_, groups = view.byAge(run{e.read, groups}, e.since)
 	}
-	e.read.EachKey(groups, func(row int32, key []byte) {
-		if !e.touched[string(key)] {
-			e.touched[string(key)], dst = true, append(dst, row)
+	// The delta has the groups that are done, and Apply is about to give it these.
+	seen, batch := e.read.Emptied(), e.delta.Groups.Match(e.read, groups, nil, false)
+	groups = absent(nil, groups, batch)
+	groups = firstOfEach(groups, seen.Match(e.read, groups, nil, true))
+	key, runs := e.delta.View.keyPrefix(nil), make([]*storage.RunCursor, len(e.delta.spilled))
+	for i, sorted := range e.delta.spilled {
+		runs[i] = sorted.Cursor()
+	}
+	e.read.EachKey(groups, func(row int32, groupKey []byte) {
+		key = append(key[:storage.DataKeyLen], groupKey...)
+		if !slices.ContainsFunc(runs, func(cursor *storage.RunCursor) bool { return cursor.Find(key) }) {
+			dst = append(dst, row)
 		}
 	})
+	for _, cursor := range runs {
+		e.delta.failure = cmp.Or(e.delta.failure, cursor.Err())
+	}
 	return dst
+}
+
+// firstOfEach keeps those of rows that brought a group into an empty index.
+func firstOfEach(rows, groups []int32) []int32 {
+	kept := firstSeen(nil, groups, 0, nil)
+	for i, at := range kept {
+		kept[i] = rows[at]
+	}
+	return kept
 }
 
 // Apply implements exec.TableWriter.
 func (e *Editor) Apply(change *exec.Change) error {
+	if err := e.apply(change); err != nil {
+		return err
+	}
+	return e.delta.relieve()
+}
+
+func (e *Editor) apply(change *exec.Change) error {
 	from, err := e.decode(change.Old.Columns[len(change.Old.Columns)-1])
 	if err != nil {
 		return err
@@ -95,6 +125,6 @@ func (d *Delta) Adopt(earlier *View, state *State, origins []int) error {
 		if d.Groups.Adopt(found.table, found.groups, origins); d.View.Layout.IsTimed() {
 			d.Groups.Stamp(d.Groups.Match(found.table, found.groups, nil, false), d.View.Clock())
 		}
-		return nil
+		return d.relieve()
 	})
 }

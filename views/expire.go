@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weirdb/weir/sql/aggregate"
@@ -134,11 +135,13 @@ func (c *Cascade) expire(view *View, now int64, leave func(run) error) error {
 	if len(c.touched[id]) == 0 {
 		return nil
 	}
-	removal := view.NewDelta()
+	removal := c.Workspace.NewDelta(view)
 	removal.Replaces, *c.deltas = true, append(*c.deltas, removal)
-	err := view.eachExpired(c.State, view.keysOf(c.touched[id]), now, func(expired run) error {
-		removal.Groups.Match(expired.table, expired.groups, nil, true)
-		return leave(expired)
+	err := view.eachChanged(c.touched[id], func(changed *aggregate.Table) error {
+		return view.eachExpired(c.State, changed, now, func(expired run) error {
+			removal.Groups.Match(expired.table, expired.groups, nil, true)
+			return cmp.Or(leave(expired), removal.relieve())
+		})
 	})
 	if err != nil || removal.IsEmpty() {
 		return err
@@ -152,6 +155,7 @@ func (c *Cascade) expire(view *View, now int64, leave func(run) error) error {
 func (d *Delta) followUnexpired(change *Change, now int64, lateRowsCount bool) error {
 	f := d.startFolding(now, change.Before)
 	defer d.stopFolding()
+	f.holdsBack = true
 	if err := f.input.follow(change, f.fold); err != nil {
 		return d.View.named(err)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/plan"
+	"github.com/weirdb/weir/sql/spill"
 	"github.com/weirdb/weir/sql/types"
 )
 
@@ -33,6 +34,8 @@ type flowBuilder struct {
 	unmatched    *int64
 	joins        []*joinFlow
 	keepsExpired bool
+	// memory is that of the rows which joins remember. It may be nil.
+	memory *spill.Account
 	// lenient makes an expression NULL where it fails.
 	lenient bool
 }

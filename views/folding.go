@@ -3,9 +3,9 @@ package views
 import (
 	"cmp"
 
-	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/aggregate"
 	"github.com/weirdb/weir/sql/expr"
+	"github.com/weirdb/weir/sql/spill"
 	"github.com/weirdb/weir/sql/types"
 )
 
@@ -25,17 +25,19 @@ type folding struct {
 	unmatched int64
 	// fold is the method add, bound once.
 	fold sink
-	// maxBytes is sql.MaxDeltaBytes, which tests lower.
-	maxBytes int
+	// holdsBack keeps both removed and the delta in memory, for a caller that has yet to sift them.
+	holdsBack bool
+	// removedMemory is that of removed, and joinMemory that of the rows which joins remember.
+	removedMemory, joinMemory spill.Account
 }
 
 func (v *View) newFolding() *folding {
 	if f, ok := v.foldings.Get().(*folding); ok {
 		return f
 	}
-	f := &folding{env: v.env, removed: v.Layout.NewDeltaTable(), maxBytes: sql.MaxDeltaBytes}
+	f := &folding{env: v.env, removed: v.Layout.NewDeltaTable()}
 	f.folder = v.Layout.NewFolder(&f.env)
-	builder := flowBuilder{env: &v.env, unmatched: &f.unmatched, keepsExpired: v.Relation.KeepsExpired, lenient: v.Relation.PartOf != 0}
+	builder := flowBuilder{env: &f.env, unmatched: &f.unmatched, memory: &f.joinMemory, keepsExpired: v.Relation.KeepsExpired, lenient: v.Relation.PartOf != 0}
 	f.input = builder.build(v.Query.Input)
 	f.joins, f.fold = builder.joins, f.add
 	if v.Private != nil && v.Private.Plan.Raw() {
@@ -50,32 +52,53 @@ func (v *View) newFolding() *folding {
 
 func (f *folding) add(rows *types.Batch, removed bool) error {
 	d := f.delta
+	into := d.Groups
+	if removed {
+		into = f.removed
+	} else if d.overflow != nil && d.Groups.Len() > privateGroups {
+		return cmp.Or(d.overflow.fold(f.folder, rows), f.checkPrivate(d.overflow.size))
+	}
+	if err := cmp.Or(f.folder.Fold(into, rows), f.checkPrivate(into.Size)); err != nil {
+		return err
+	}
 	switch {
-	case removed:
-		return cmp.Or(f.folder.Fold(f.removed, rows), f.check(f.removed.Size()))
-	case d.overflow != nil && d.Groups.Len() > privateGroups:
-		return cmp.Or(f.folder.FoldShared(d.overflow, rows), f.check(d.overflow.Size()))
-	default:
-		return cmp.Or(f.folder.Fold(d.Groups, rows), f.check(d.Groups.Size()))
-	}
-}
-
-func (f *folding) check(bytes int) error {
-	if v := f.delta.View; v.Private != nil {
-		return v.Private.check(bytes, &v.env)
-	}
-	if bytes <= f.maxBytes {
+	case f.holdsBack:
+		return f.removedMemory.Need(d.Groups.Size()+f.removed.Size(), "The groups that one commit changes in a view that has a TTL and reads no stream")
+	case !removed:
+		return d.relieve()
+	case f.removedMemory.Fits(spillCost(f.removed.Size())):
 		return nil
 	}
-	return sql.Errorf(sql.OutOfMemory, "out of memory").
-		WithDetail("The groups that this transaction changes in \"%s\" take more than %d MiB.", f.delta.View.Relation.Name, f.maxBytes>>20).
-		WithHint("Commit the rows in smaller parts.")
+	return f.settleRemoved()
+}
+
+// checkPrivate applies the limits of a subscription's view, whose deltas do not spill.
+func (f *folding) checkPrivate(size func() int) error {
+	if v := f.delta.View; v.Private != nil {
+		return v.Private.check(size(), &v.env)
+	}
+	return nil
+}
+
+// settleRemoved takes the rows that have left out of the delta.
+func (f *folding) settleRemoved() error {
+	if f.removed.Len() == 0 {
+		return nil
+	}
+	f.removed.Negate()
+	f.delta.Groups.Merge(f.removed)
+	if f.removed.Reset(); !f.removedMemory.Fits(spillCost(f.removed.Size())) {
+		f.removed = f.removed.Emptied()
+	}
+	return f.delta.relieve()
 }
 
 // startFolding gives the delta a folding, until stopFolding, for a change of a state at some time.
 func (d *Delta) startFolding(now int64, state *State) *folding {
 	if d.folding == nil {
 		d.folding = d.View.newFolding()
+		d.folding.removedMemory, d.folding.joinMemory = d.workspace.Account(), d.workspace.Account()
+		d.folding.env.Memory = d.memory.Workspace
 	}
 	if d.folding.delta = d; d.View.Layout.IsTimed() {
 		now = d.View.timeOf(now, state)
@@ -105,6 +128,8 @@ func (d *Delta) releaseFolding() {
 	if f.removed.Len() > 0 {
 		f.removed.Reset()
 	}
-	f.delta, d.folding = nil, nil
+	f.removedMemory.Release()
+	f.joinMemory.Release()
+	f.delta, f.holdsBack, d.folding = nil, false, nil
 	d.View.foldings.Put(f)
 }

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weirdb/weir/sql/aggregate"
@@ -12,14 +13,15 @@ import (
 
 // reindex brings the indexes of views from an earlier state up to c.State.
 func (c *Cascade) reindex(earlier *State) error {
+	defer c.indexMemory.Release()
 	for _, view := range c.Graph.indexed {
 		layers := c.touched[view.Relation.Storage]
 		for _, index := range view.Relation.Indexes {
 			var err error
 			if _, old := c.Committed.Index(index.ID); old == nil || old.Storage != index.Storage {
-				err = view.eachEntry(index, c.State, nil, c.indexed().Set)
+				err = view.eachEntry(index, c.State, nil, c.indexed().Set, c.relieveIndexed)
 			} else if len(layers) > 0 {
-				err = c.updateEntries(view, index, earlier, view.keysOf(layers))
+				err = view.eachChanged(layers, func(changed *aggregate.Table) error { return c.updateEntries(view, index, earlier, changed) })
 			}
 			if err != nil {
 				return err
@@ -35,15 +37,22 @@ func (c *Cascade) reindex(earlier *State) error {
 
 func (c *Cascade) indexed() *storage.Changes {
 	if c.Indexed == nil {
-		c.Indexed = new(storage.Changes)
+		c.Indexed, c.indexMemory = new(storage.Changes), c.Workspace.Account()
 	}
 	return c.Indexed
+}
+
+func (c *Cascade) relieveIndexed() error {
+	if c.Indexed == nil || c.indexMemory.Fits(c.Indexed.Memory()) {
+		return nil
+	}
+	return c.Workspace.Spill(c.Indexed)
 }
 
 // updateEntries writes only the entries that differ, so an index on key columns costs only new groups a write.
 func (c *Cascade) updateEntries(view *View, index *catalog.Index, earlier *State, changed *aggregate.Table) error {
 	gone := map[string]bool{}
-	if err := view.eachEntry(index, earlier, changed, func(key, _ []byte) { gone[string(key)] = true }); err != nil {
+	if err := view.eachEntry(index, earlier, changed, func(key, _ []byte) { gone[string(key)] = true }, c.relieveIndexed); err != nil {
 		return err
 	}
 	err := view.eachEntry(index, c.State, changed, func(key, value []byte) {
@@ -51,17 +60,17 @@ func (c *Cascade) updateEntries(view *View, index *catalog.Index, earlier *State
 			c.indexed().Set(key, value)
 		}
 		delete(gone, string(key))
-	})
+	}, c.relieveIndexed)
 	for key := range gone {
 		c.indexed().Delete(types.Bytes(key))
 	}
-	return err
+	return cmp.Or(err, c.relieveIndexed())
 }
 
 // eachEntry calls visit with the index entry of each group that wanted has, or
 // with nil of all. The key is the indexed values and then the group's key, and
-// the value is the group with empty states.
-func (v *View) eachEntry(index *catalog.Index, state *State, wanted *aggregate.Table, visit func(key, value []byte)) error {
+// the value is the group with empty states. It calls pause after each batch.
+func (v *View) eachEntry(index *catalog.Index, state *State, wanted *aggregate.Table, visit func(key, value []byte), pause func() error) error {
 	bare := v.Layout.NewTable()
 	var key, value []byte
 	return v.scan(state, exec.Scan{}, wanted).eachRun(func(found run) error {
@@ -78,7 +87,7 @@ func (v *View) eachEntry(index *catalog.Index, state *State, wanted *aggregate.T
 			key, value = append(key, groupKey...), bare.Encode(value[:0], row, row+1)
 			visit(key, value)
 		})
-		return nil
+		return pause()
 	})
 }
 

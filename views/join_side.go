@@ -1,12 +1,14 @@
 package views
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
 	"github.com/weirdb/weir/sql/aggregate"
 	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/plan"
+	"github.com/weirdb/weir/sql/spill"
 	"github.com/weirdb/weir/sql/types"
 )
 
@@ -19,7 +21,8 @@ type side struct {
 	columns []types.Type
 	keys    keyer
 	// path finds the rows that have given keys. Without one, the whole side is read.
-	path *plan.Probe
+	path   *plan.Probe
+	memory *spill.Account
 }
 
 // A keyer computes the join keys of a side's rows.
@@ -35,7 +38,7 @@ func (k *keyer) of(rows *types.Batch) (*types.Batch, error) {
 
 func (b *flowBuilder) side(node plan.Node, keys []expr.Expr) side {
 	return side{
-		flow: b.build(node), columns: plan.TypesOf(node.Output()), path: plan.ProbeThrough(node, keys),
+		memory: cmp.Or(b.memory, new(spill.Account)), flow: b.build(node), columns: plan.TypesOf(node.Output()), path: plan.ProbeThrough(node, keys),
 		keys: keyer{expr.TypesOf(keys), b.compile(keys, node.Output()), make([]*types.Vector, len(keys))},
 	}
 }
@@ -50,7 +53,10 @@ type matches struct {
 	rows        *types.Batch
 	first, next []int32
 	groups      []int32
+	bytes       int
 }
+
+func (m *matches) size() int { return m.bytes + m.index.Size() }
 
 func (m *matches) reset(s *side, state *State) {
 	*m = matches{state: state.identity(), index: aggregate.NewIndex(s.keys.types), rows: types.NewBatch(s.columns...), next: []int32{0}}
@@ -62,7 +68,7 @@ func (m *matches) reset(s *side, state *State) {
 
 // find returns the first match of each key, or 0. With anyOne, later matches may be missing.
 func (m *matches) find(s *side, state *State, keys *types.Batch, anyOne bool) ([]int32, error) {
-	if m.state != state.identity() || !m.complete && m.rows.Len+m.index.Len() > maxRemembered {
+	if m.state != state.identity() || !m.complete && (m.rows.Len+m.index.Len() > maxRemembered || !s.memory.Fits(m.size())) {
 		m.reset(s, state)
 	}
 	if err := m.fetch(s, state, keys, anyOne); err != nil {
@@ -148,5 +154,6 @@ func (m *matches) add(s *side, rows *types.Batch, known int32, insert bool) erro
 		}
 	}
 	m.rows.AppendRows(rows, kept)
-	return nil
+	m.bytes += m.rows.Footprint(m.rows.Len-len(kept), m.rows.Len)
+	return s.memory.Need(m.size(), "The rows that a view's join reads from a side with no index on its keys, or for one batch of keys,")
 }

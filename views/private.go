@@ -28,6 +28,7 @@ type Private struct {
 // NewPrivate returns the view of a subscription. The environment must be safe for concurrent use.
 func NewPrivate(private *Private, env expr.Env, clock func() int64) *View {
 	query := private.Plan.View
+	env.Memory = nil // The view may outlive the statement whose memory that is.
 	return &View{
 		Relation: &catalog.Relation{Kind: catalog.MaterializedView, Streams: query.Streams, Zone: env.Format.Zone.String()},
 		Query:    query, Layout: query.NewLayout(), Clock: clock, Private: private, env: env,

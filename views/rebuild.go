@@ -16,21 +16,21 @@ func (e *Editor) Replace(state *State, rebuilt *Delta) (expired int, err error) 
 	d.Rebuilds = true
 	err = view.scan(state, exec.Scan{}, nil).eachRun(func(found run) error {
 		d.Groups.Stamp(d.Groups.Match(found.table, found.groups, nil, true), e.since)
-		return nil
+		return d.relieve()
 	})
 	if err != nil {
 		return 0, err
 	}
-	err = rebuilt.Groups.EachBatch(func(from []int32) error {
-		if view.Relation.TTL != nil {
-			all := len(from)
-			_, from = view.byAge(run{rebuilt.Groups, from}, e.since)
-			expired += all - len(from)
+	alone := &State{Layers: Layers{view.Relation.Storage: {rebuilt.Layer}}}
+	err = view.scan(alone, exec.Scan{}, nil).eachRun(func(found run) error {
+		if all := len(found.groups); view.Relation.TTL != nil {
+			_, found.groups = view.byAge(found, e.since)
+			expired += all - len(found.groups)
 		}
-		groups := d.Groups.Match(rebuilt.Groups, from, nil, true)
-		d.Groups.MergeGroups(groups, rebuilt.Groups, from)
+		groups := d.Groups.Match(found.table, found.groups, nil, true)
+		d.Groups.MergeGroups(groups, found.table, found.groups)
 		d.Groups.Stamp(groups, e.since)
-		return nil
+		return d.relieve()
 	})
 	return expired, err
 }

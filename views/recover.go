@@ -8,10 +8,10 @@ import (
 
 // OpenStore reads a view's aggregate rows, and caches up to budget bytes of
 // them. The caller then replays the journal after the last finished checkpoint,
-// and calls Recovered.
-func OpenStore(view *View, disk storage.Reader, checkpoint uint64, budget int64) (*Store, error) {
+// and calls Recovered. rewritten is the commit of the view's last Rewrite, or 0.
+func OpenStore(view *View, disk storage.Reader, checkpoint, rewritten uint64, budget int64) (*Store, error) {
 	s := NewStore(view, disk)
-	s.ahead, s.replayed = map[int32]uint64{}, checkpoint
+	s.ahead, s.replayed = map[int32]uint64{}, max(checkpoint, rewritten)
 	rows, stored := view.iterate(disk), view.newStoredRows()
 	for {
 		if err := stored.readNext(rows); err != nil {
@@ -32,6 +32,9 @@ func OpenStore(view *View, disk storage.Reader, checkpoint uint64, budget int64)
 
 // Replay merges one journal chunk into the groups that do not hold its commit yet.
 func (s *Store) Replay(commit uint64, chunk []byte) error {
+	if commit <= s.replayed {
+		return nil
+	}
 	delta := s.view.NewDelta()
 	defer delta.Release()
 	if err := delta.Groups.Decode(chunk[journalHeader:]); err != nil {

@@ -25,6 +25,8 @@ type scan struct {
 	batch   types.Batch
 	merged  *aggregate.Table
 	stored  *storedRows
+	// loaded has the groups that were found in a run.
+	loaded *aggregate.Table
 	// Buffers for group numbers.
 	groups, from, matches, targets, repeated, allowed, sifted []int32
 }
@@ -64,6 +66,13 @@ func (v *View) scan(state *State, request exec.Scan, wanted *aggregate.Table) *s
 		s.next = (*scan).nextByIndex
 	} else if v.keyed() && (request.Keys != nil || wanted != nil) {
 		s.next = (*scan).nextByKey
+	} else if anySpilled(s.layers) {
+		s.next = (*scan).nextOfAllSpilled
+	}
+	for _, layer := range s.layers {
+		if failure := layer.failure; failure != nil {
+			s.next = func(*scan) (run, error) { return run{}, failure }
+		}
 	}
 	s.batch.Columns = s.batch.Columns[:0]
 	for _, column := range request.Columns {
@@ -203,6 +212,9 @@ func (s *scan) mergeLayer(layer Layer) {
 		s.merged.Clear(s.targets)
 	}
 	s.merged.MergeGroups(s.targets, layer.Groups, s.from)
+	if layer.IsSpilled() {
+		s.targets = aggregate.Span(s.targets, 0, s.merged.Len())
+	}
 	if (s.view.follows() || s.view.Query.Sliding != nil) && s.view.keyed() {
 		// As in the store, an emptied group forgets the spelling of its key.
 		s.merged.Clear(slices.DeleteFunc(s.targets, func(group int32) bool { return !s.merged.IsEmpty(group) }))
@@ -210,12 +222,21 @@ func (s *scan) mergeLayer(layer Layer) {
 }
 
 // layered returns all of s.merged, after applying the layers to it.
-func (s *scan) layered() run {
+func (s *scan) layered() (run, error) {
+	s.groups = aggregate.Span(s.groups, 0, s.merged.Len())
+	var keys *keyList
 	for _, layer := range s.layers {
+		if layer.IsSpilled() {
+			if keys == nil {
+				keys = s.view.sortedKeys(s.merged, s.groups)
+			}
+			if err := s.mergeSpilled(layer, keys); err != nil {
+				return run{}, err
+			}
+		}
 		s.mergeLayer(layer)
 	}
-	s.groups = aggregate.Span(s.groups, 0, s.merged.Len())
-	return run{s.merged, s.groups}
+	return run{s.merged, s.groups}, nil
 }
 
 // advance sets s.groups to the next batch of the numbers from *done up to end, if there is one.

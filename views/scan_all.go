@@ -16,6 +16,8 @@ type walk struct {
 	layered  *aggregate.Table
 	seen     groupSet
 	done     int
+	// changed takes the place of layered if any layer has spilled.
+	changed *changedKeys
 }
 
 func (s *scan) nextOfAll() (run, error) {
@@ -39,7 +41,7 @@ func (s *scan) nextOfAll() (run, error) {
 	default:
 		return run{}, nil
 	}
-	return s.layered(), nil
+	return s.layered()
 }
 
 // present drops the -1s from what Find or Match gave.

@@ -68,5 +68,5 @@ func (s *scan) assemble() (run, error) {
 		s.targets = s.merged.Match(s.stored.groups, s.stored.all, s.targets, true)
 		s.merged.MergeGroups(s.targets, s.stored.groups, s.stored.all)
 	}
-	return s.layered(), nil
+	return s.layered()
 }

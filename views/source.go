@@ -29,7 +29,11 @@ func (f *sourceFlow) follow(change *Change, out sink) error {
 	}
 	for _, rows := range change.Rows {
 		if rows.Relation == f.node.Relation.ID && (!rows.Expired || rows.Removed != f.keepsExpired) {
-			if err := out(pick(&f.picked, rows.Batch, f.positionsIn(rows.Columns)), rows.Removed); err != nil {
+			batch, err := rows.load()
+			if err == nil {
+				err = out(pick(&f.picked, batch, f.positionsIn(rows.Columns)), rows.Removed)
+			}
+			if err != nil {
 				return err
 			}
 		}
@@ -63,12 +67,13 @@ func (f *sourceFlow) followView(change *Change, out sink) error {
 	if err != nil {
 		return err
 	}
-	changed := view.keysOf(layers)
-	err = drain(view.scan(change.Before, f.request(), changed), func(rows *types.Batch) error { return out(rows, true) })
-	if err != nil {
-		return err
-	}
-	return drain(view.scan(change.After, f.request(), changed), func(rows *types.Batch) error { return out(rows, false) })
+	return view.eachChanged(layers, func(changed *aggregate.Table) error {
+		err := drain(view.scan(change.Before, f.request(), changed), func(rows *types.Batch) error { return out(rows, true) })
+		if err != nil {
+			return err
+		}
+		return drain(view.scan(change.After, f.request(), changed), func(rows *types.Batch) error { return out(rows, false) })
+	})
 }
 
 func (f *sourceFlow) read(state *State, keys *probe, out sink) error {

@@ -22,10 +22,11 @@ type Store struct {
 	complete bool
 	// mayBeEmpty is set once a group may have lost all its rows. It stays cached, to hide its row on disk.
 	mayBeEmpty bool
-	dirty      groupSet
-	version    *Version
-	count      atomic.Int64
-	agenda     *Agenda
+	// dirty has the groups that changed since the last checkpoint began, and saving those that it has yet to finish writing.
+	dirty, saving groupSet
+	version       *Version
+	count         atomic.Int64
+	agenda        *Agenda
 
 	// ahead has, during recovery, the stamps of the groups that an unfinished checkpoint wrote.
 	ahead    map[int32]uint64
@@ -164,6 +165,7 @@ func (s *Store) Evict() {
 
 // Compact drops the empty groups that a finished checkpoint has deleted, once they are most of the cache.
 func (s *Store) Compact() {
+	s.saving = nil
 	if int64(s.cache.Len()) > 2*s.Groups()+types.BatchRows {
 		s.keepOnly(slices.DeleteFunc(aggregate.Span(nil, 0, s.cache.Len()), func(group int32) bool {
 			return s.cache.IsEmpty(group) && !s.dirty.has(group)

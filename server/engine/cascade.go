@@ -58,12 +58,17 @@ func (c *committer) runCascades() {
 			under = p.redefined.definitions
 		}
 		graph, err := under.graph()
-		if p.rejected = err; err == nil && p.needsCascade(graph) {
+		if p.rejected = err; err == nil && (p.needsCascade(graph) || p.isBulk()) {
 			if pinned == nil {
 				pinned = c.db.state.pin()
 				defer c.db.state.unpin(pinned)
 			}
-			p.rejected = c.cascade(p, definitions, under, graph, pinned)
+			if p.needsCascade(graph) {
+				p.rejected = c.cascade(p, definitions, under, graph, pinned)
+			}
+			if p.rejected == nil {
+				p.rejected = c.settleBulk(p, pinned)
+			}
 		}
 		if p.rejected == nil {
 			c.applied, definitions = append(c.applied, p), under
@@ -87,7 +92,7 @@ func (c *committer) cascade(p *proposal, committed, under *definitions, graph *v
 	}
 	disk := pinned.disk.Snapshot
 	cascade := views.Cascade{
-		Graph:  graph,
+		Graph: graph, Workspace: p.workspace,
 		State:  &views.State{Tables: c.db.tableScanner(storage.Overlay(disk, changes...)), View: under.compile, Versions: pinned.views, Disk: disk, Layers: layers},
 		Layers: layersOf(views.Layers{}, p.deltas), Rows: p.rows, Now: p.now, EditedAt: p.editedAt,
 		Tables:    c.db.tableScanner(storage.Overlay(disk, append(slices.Clone(changes), p.changes)...)),

@@ -72,11 +72,12 @@ func (c *checkpointer) run(ctx context.Context) {
 func (c *checkpointer) release() { close(*c.finished.Swap(new(make(chan struct{})))) }
 
 // exceeds reports whether the journal or the cache is past so many times its
-// budget. A checkpoint may rewrite the whole cache, so the journal's budget
+// budget, which for the cache means a quarter more each time.
+// A checkpoint may rewrite the whole cache, so the journal's budget
 // grows with it, which keeps the cost of a row constant.
 func (c *checkpointer) exceeds(times int64) bool {
 	cached := c.db.state.cacheBytes.Load()
-	return c.db.store.JournalSize() > times*max(minJournalBytes, 4*cached) || cached > times*c.cacheBudget
+	return c.db.store.JournalSize() > times*max(minJournalBytes, 4*cached) || cached > c.cacheBudget+(times-1)*c.cacheBudget/4
 }
 
 func (c *checkpointer) noteGrowth() {
@@ -144,7 +145,7 @@ func (c *checkpointer) writeRows() error {
 
 	for _, id := range slices.Sorted(maps.Keys(changed)) {
 		batch := c.db.store.NewBatch()
-		changed[id].Write(batch, pinned.commit, func() bool { return c.commitUnlessDropped(batch, id) })
+		changed[id].Write(batch, pinned.commit, func() bool { return c.commitUnlessGone(batch, id, changed[id]) })
 		batch.Close()
 	}
 	batch := c.db.store.NewBatch()
@@ -152,18 +153,20 @@ func (c *checkpointer) writeRows() error {
 	setNumber(batch, checkpointRecord, pinned.commit)
 	batch.Commit(true)
 	c.written = pinned.commit
-	for _, checkpoint := range changed {
-		checkpoint.DeleteEmpty(batch)
+	for id, checkpoint := range changed {
+		batch := c.db.store.NewBatch()
+		checkpoint.DeleteEmpty(batch, func() bool { return c.commitUnlessGone(batch, id, checkpoint) })
+		batch.Close()
 	}
 	return c.db.store.TrimJournal(pinned.commit)
 }
 
-// commitUnlessDropped writes between commits, so that no row follows the deletion of its view.
-func (c *checkpointer) commitUnlessDropped(batch *storage.Batch, id catalog.ID) bool {
+// commitUnlessGone writes between commits, so that no row follows the deletion or the rewriting of its view.
+func (c *checkpointer) commitUnlessGone(batch *storage.Batch, id catalog.ID, checkpoint *views.Checkpoint) bool {
 	c.db.committer.turn.Lock()
 	defer c.db.committer.turn.Unlock()
 	// Only a holder of the turn changes the map.
-	exists := c.db.state.stores[id] != nil
+	exists := c.db.state.stores[id] == checkpoint.Store
 	if exists {
 		batch.Commit(false)
 	}

@@ -6,14 +6,13 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/weirdb/weir/server/engine/table"
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/storage"
 	"github.com/weirdb/weir/views/live"
 )
 
 // maxGroupBytes leaves room in a batch for one more proposal of the largest size.
-const maxGroupBytes = (storage.MaxBatchBytes - table.MaxChangeBytes) / 2
+const maxGroupBytes = (storage.MaxBatchBytes - maxChangeBytes) / 2
 
 // The ids of the engine's own records.
 const (
@@ -134,7 +133,9 @@ func (c *committer) commitGroup() {
 	defer c.turn.Unlock()
 	c.runCascades()
 	for _, p := range c.applied {
-		c.apply(p)
+		if c.apply(p); len(p.ingestions) > 0 {
+			c.commitBulk(p)
+		}
 	}
 	// Recovery learns the commit number from the journal, if the last commit is there.
 	last := c.group[len(c.group)-1]
@@ -165,12 +166,7 @@ func (c *committer) apply(p *proposal) {
 	for _, rows := range p.exports {
 		c.db.exports.Append(c.batch, rows)
 	}
-	if p.changes != nil {
-		c.batch.Apply(p.changes)
-	}
-	for _, entries := range p.indexed {
-		c.batch.Apply(entries)
-	}
+	c.applyChanges(p)
 	if p.redefined == nil {
 		return
 	}
@@ -183,6 +179,7 @@ func (c *committer) apply(p *proposal) {
 	}
 	for _, id := range p.redefined.dropped {
 		c.batch.DropData(uint32(id))
+		c.batch.DeleteRecord(storage.RewriteRecords, uint64(id))
 		c.db.tables.Forget(id)
 	}
 }

@@ -30,7 +30,7 @@ func (c *committer) derive(p *proposal, under *definitions, before *views.State,
 		return nil
 	}
 	d := derivation{db: c.db, p: p, under: under, first: first, queues: slices.Clip(p.queues)}
-	d.step = views.Step{Before: before, After: first.State, Rows: p.rows, Committed: first.Committed, Catalog: under.catalog, Now: p.now}
+	d.step = views.Step{Before: before, After: first.State, Rows: p.rows, Committed: first.Committed, Catalog: under.catalog, Now: p.now, Workspace: p.workspace}
 	for _, relation := range ordered {
 		if err := d.fill(relation); err != nil {
 			return err
@@ -70,7 +70,7 @@ func (d *derivation) rowsOf(derived *views.Derived, out func(*types.Batch) error
 		}
 	}
 	if len(queues) > 0 && !derived.Relation.IsAlert() {
-		return d.under.runWindows(derived, d.step.After, queues, out)
+		return d.under.runWindows(derived, &d.step, queues, out)
 	}
 	for _, queue := range queues {
 		rows := types.NewBatch(plan.TypesOf(derived.Query.Input.Output())...)
@@ -96,7 +96,7 @@ func (in *insertion) insert(rows *types.Batch) error {
 		if err != nil {
 			return err
 		}
-		in.inserts = new(streams.NewInserts(in.db.exports, in.db.store))
+		in.inserts = new(streams.NewInserts(in.db.exports, in.db.store, in.p.workspace))
 		in.p.insertions = append(in.p.insertions, in.inserts)
 		in.writer, in.joined = in.inserts.WriterAt(stream, in.step.Now), in.step.After.Unexpired(in.step.Now)
 	}
@@ -121,7 +121,7 @@ func (d *derivation) settle(inserts *streams.Inserts) (err error) {
 		return nil
 	}
 	next := views.Cascade{
-		Graph: first.Graph, State: d.step.After, Layers: layersOf(views.Layers{}, deltas), Tables: first.Tables,
+		Graph: first.Graph, Workspace: p.workspace, State: d.step.After, Layers: layersOf(views.Layers{}, deltas), Tables: first.Tables,
 		Committed: d.under.catalog, Now: first.Now, Migrate: first.Migrate, Late: first.Late,
 	}
 	err = p.run(&next)
@@ -140,13 +140,13 @@ func (d *definitions) derived(id catalog.ID) (*views.Derived, error) {
 }
 
 // runWindows is streams.Windows.Run, with the buffers of an earlier commit if there are any.
-func (d *definitions) runWindows(derived *views.Derived, state *views.State, queues []*streams.Queue, out func(*types.Batch) error) (*views.Delta, error) {
+func (d *definitions) runWindows(derived *views.Derived, step *views.Step, queues []*streams.Queue, out func(*types.Batch) error) (*views.Delta, error) {
 	spare, _ := d.spareWindows.LoadAndDelete(derived.Relation.ID)
 	windows, ok := spare.(*streams.Windows)
 	if !ok {
 		windows = streams.NewWindows(derived)
 	}
-	delta, err := windows.Run(state, queues, out)
+	delta, err := windows.Run(step.After, step.Workspace, queues, out)
 	if err == nil && windows.IsSmall() {
 		d.spareWindows.Store(derived.Relation.ID, windows)
 	}

@@ -61,10 +61,11 @@ func (s *Statement) read(relation *catalog.Relation, index *catalog.Index) (*vie
 		return nil, err
 	}
 	cascade := views.Cascade{
-		Graph: graph, State: s.stateOf(s.committed, nil), Layers: s.own, Rows: t.rows[:s.ownRows], Tables: s.state.Tables,
+		Graph: graph, Workspace: t.workspace, State: s.stateOf(s.committed, nil), Layers: s.own, Rows: t.rows[:s.ownRows], Tables: s.state.Tables,
 		Committed: s.snapshot.definitions.catalog, Now: t.db.now(), EditedAt: t.editedAt,
 	}
-	if err := cascade.Run(); err != nil {
+	err = cascade.Run()
+	if s.foreseen = slices.Concat(s.foreseen, cascade.Before, cascade.After); err != nil {
 		return nil, err
 	}
 	s.state, s.cascaded = cascade.State, true
@@ -175,7 +176,7 @@ func (f *followedTable) withNumbers(rows *types.Batch, numbers *types.Vector) *t
 // keepRows copies changed rows for the cascade.
 func (t *Txn) keepRows(table *catalog.Relation, changed []views.Rows) error {
 	for _, rows := range changed {
-		kept, _, err := copyRows(table, rows)
+		kept, err := t.workspace.Keep(table, rows)
 		if err != nil {
 			return err
 		}

@@ -44,6 +44,7 @@ type proposal struct {
 
 	commit uint64
 	outcome
+	bulk
 	// wake gets true if the proposal's goroutine is to commit the next group,
 	// and false once the proposal is published.
 	wake chan bool
@@ -77,6 +78,9 @@ func (t *Txn) prepare() (err error) {
 		}
 	}
 	if t.changes.Len() > 0 {
+		if err := t.changes.Err(); err != nil {
+			return err
+		}
 		p.changes, p.written = t.changes, t.written
 	}
 	if t.pinned != nil {
@@ -98,7 +102,7 @@ func (t *Txn) prepare() (err error) {
 		return err
 	}
 	p.entry, p.queues, p.rows, p.editedAt = t.journal, t.inserts.Queues(nil), t.rows, t.editedAt
-	p.cascades = p.needsCascade(graph) || p.dedup.key.name != ""
+	p.workspace, p.cascades = t.workspace, p.needsCascade(graph) || p.isBulk() || p.dedup.key.name != ""
 	// Dropping must stay possible, since it is how a full disk is freed.
 	if len(p.inserted) > 0 || p.changes != nil {
 		if err := t.db.store.Admit(p.size()); err != nil {
@@ -107,6 +111,11 @@ func (t *Txn) prepare() (err error) {
 	}
 	if err := p.writeJournal(p.deltas); err != nil {
 		return err
+	}
+	if p.changes.IsSpilled() {
+		if err := p.ingest(t.db.store, p.changes); err != nil {
+			return err
+		}
 	}
 	p.exports, err = t.inserts.FinishExports(p.exports)
 	return err

@@ -17,6 +17,7 @@ func (s *Statement) GatherHistory(r *streams.Rebuild, relation *catalog.Relation
 	if r.View, err = s.definitions.view(relation.ID); err != nil {
 		return err
 	}
+	r.Workspace = s.txn.workspace
 	var sources []*catalog.Relation
 	var routes []export.Route
 	for _, source := range r.View.Query.Sources {

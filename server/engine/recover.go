@@ -53,12 +53,16 @@ func (db *Database) recoverState() error {
 }
 
 func (db *Database) number(record uint64) (uint64, error) {
-	value, found, err := db.store.Record(storage.EngineRecords, record)
+	return db.numberIn(storage.EngineRecords, record)
+}
+
+func (db *Database) numberIn(space storage.Space, record uint64) (uint64, error) {
+	value, found, err := db.store.Record(space, record)
 	if !found || err != nil {
 		return 0, err
 	}
 	if len(value) != 8 {
-		return 0, fmt.Errorf("%w: engine record %d", storage.ErrDamaged, record)
+		return 0, fmt.Errorf("%w: record %c %d", storage.ErrDamaged, space, record)
 	}
 	return binary.LittleEndian.Uint64(value), nil
 }
@@ -84,7 +88,11 @@ func (db *Database) loadView(relation *catalog.Relation, checkpoint uint64) erro
 	if layout := view.Layout.Describe(); !slices.Equal(layout, relation.State) {
 		return fmt.Errorf("its groups are stored as %q, but this build reads them as %q", relation.State, layout)
 	}
-	groups, err := views.OpenStore(view, db.store, checkpoint, db.checkpointer.cacheBudget/2-s.cacheBytes.Load())
+	rewritten, err := db.numberIn(storage.RewriteRecords, uint64(relation.Storage))
+	if err != nil {
+		return err
+	}
+	groups, err := views.OpenStore(view, db.store, checkpoint, rewritten, db.checkpointer.cacheBudget/2-s.cacheBytes.Load())
 	if err != nil {
 		return err
 	}

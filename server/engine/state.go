@@ -109,10 +109,11 @@ func (s *state) publish(group []*proposal, commit uint64, db *Database) error {
 			s.redefine(p.redefined, store)
 		}
 		for _, delta := range p.deltas {
-			if err := s.merge(delta); err != nil {
+			if err := s.merge(delta, p); err != nil {
 				return err
 			}
 		}
+		s.replaceStores(p, store)
 		for _, inserted := range p.inserted {
 			s.counts[counter{inserted.Stream, insertedRows}] += inserted.Rows
 		}
@@ -122,7 +123,7 @@ func (s *state) publish(group []*proposal, commit uint64, db *Database) error {
 		for view, rows := range p.late {
 			s.counts[counter{view, lateRows}] += rows
 		}
-		diskChanged = diskChanged || p.changes != nil || p.indexed != nil || p.redefined != nil
+		diskChanged = diskChanged || p.changes != nil || p.indexed != nil || p.rewrites != nil || p.redefined != nil
 	}
 	if diskChanged {
 		s.replaceDisk(store.Snapshot())
@@ -131,7 +132,7 @@ func (s *state) publish(group []*proposal, commit uint64, db *Database) error {
 	return nil
 }
 
-func (s *state) merge(delta *views.Delta) error {
+func (s *state) merge(delta *views.Delta, p *proposal) error {
 	groups := s.stores[delta.View.Relation.Storage]
 	// Only a sweep, which takes no lock on a view of tables, can outlast its view.
 	if groups == nil {
@@ -142,6 +143,9 @@ func (s *state) merge(delta *views.Delta) error {
 	}
 	if delta.Unmatched > 0 {
 		s.counts[counter{delta.View.Relation.ID, unmatchedRows}] += delta.Unmatched
+	}
+	if p.rewritten(delta.View) {
+		return nil
 	}
 	before := groups.Size()
 	err := groups.Apply(delta)

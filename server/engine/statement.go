@@ -50,6 +50,8 @@ type Statement struct {
 	// state is made on first use, and cascaded once the transaction's work has reached views on views.
 	state    *views.State
 	cascaded bool
+	// foreseen are the deltas that were worked out for that.
+	foreseen []*views.Delta
 	// listsAlerts is set while it reads weir_alerts.
 	listsAlerts bool
 	editors     map[catalog.ID]*views.Editor
@@ -160,6 +162,9 @@ func (s *Statement) Close() {
 	if s.later != nil {
 		t.db.state.unpin(s.later)
 	}
+	for _, delta := range s.foreseen {
+		delta.Release()
+	}
 	*s, t.spare = Statement{}, s
 }
 
@@ -262,6 +267,7 @@ func (s *Statement) tableWriter() *table.Writer {
 			s.txn.changes = new(storage.Changes)
 		}
 		s.writer = s.txn.db.tables.NewWriter(s.tables, s.txn.changes)
+		s.writer.Grown = s.txn.relieveChanges
 	}
 	return s.writer
 }

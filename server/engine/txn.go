@@ -19,17 +19,18 @@ type TxnOptions struct {
 }
 
 // A Txn is one transaction, used by one goroutine. Nothing that it does leaves
-// its memory and its own segment files before Commit.
+// its memory and its own files before Commit.
 //
 // It is recycled: close its statements first, and do not use it after Commit or Rollback.
 type Txn struct {
 	db *Database
 	txnState
 
-	locks    lockOwner
-	inserts  streams.Inserts
-	journal  *storage.Spool
-	proposal proposal
+	workspace *views.Workspace
+	locks     lockOwner
+	inserts   streams.Inserts
+	journal   *storage.Spool
+	proposal  proposal
 	// lockedStreams spares the lock manager when a pipeline inserts again.
 	lockedStreams []catalog.ID
 	// spare is a closed statement, for the next Start.
@@ -47,9 +48,10 @@ type txnState struct {
 	// sawCommit is the last unpublished commit that the transaction has read.
 	sawCommit uint64
 	// definitions and changes are nil until the transaction makes some.
-	definitions *definitions
-	changes     *storage.Changes
-	written     []catalog.ID
+	definitions   *definitions
+	changes       *storage.Changes
+	changesMemory changesMemory
+	written       []catalog.ID
 	// rows are the changed rows of the tables that the cascade watches.
 	rows    []views.Rows
 	watched watchedRows
@@ -66,6 +68,8 @@ type txnState struct {
 }
 
 type savepoint struct {
+	// relieved is set once relieveChanges has dealt with the memory of changes.
+	relieved             bool
 	watched              watchedRows
 	dedup                dedup
 	definitions          *definitions
@@ -77,7 +81,8 @@ type savepoint struct {
 func (db *Database) Begin(options TxnOptions) *Txn {
 	t, ok := db.txns.Get().(*Txn)
 	if !ok {
-		t = &Txn{db: db, inserts: streams.NewInserts(db.exports, db.store), journal: db.store.NewSpool()}
+		workspace := views.NewWorkspace(db.budget, db.store)
+		t = &Txn{db: db, workspace: workspace, inserts: streams.NewInserts(db.exports, db.store, workspace), journal: db.store.NewSpool()}
 		t.proposal.wake = make(chan bool, 1)
 	}
 	t.isolation, t.locks.timeout = options.Isolation, options.LockTimeout
@@ -185,6 +190,8 @@ func (t *Txn) Rollback() {
 	t.journal.Discard()
 	p := &t.proposal
 	p.releaseCascade()
+	p.discardBulk()
+	t.workspace.Clear()
 	clear(p.deltas)
 	clear(p.exports)
 	*p = proposal{deltas: p.deltas[:0], exports: p.exports[:0], inserted: p.inserted[:0], wake: p.wake}

@@ -24,6 +24,13 @@ func (l *Layout) NewTable() *Table {
 	return &Table{Index: makeIndex(l.shape, l.words-l.shape.width), layout: l, objects: objectPages{stride: len(l.decoders)}}
 }
 
+// Emptied returns a new table to take the place of t, with none of its groups.
+func (t *Table) Emptied() *Table {
+	empty := t.layout.NewTable()
+	empty.role, empty.clock = t.role, t.clock
+	return empty
+}
+
 // Layout returns the layout that made t.
 func (t *Table) Layout() *Layout { return t.layout }
 

@@ -115,10 +115,12 @@ func (r *Row) charge(bytes int64) error {
 		return sql.Errorf(sql.ProgramLimitExceeded, "the results of a function are too large").
 			WithDetail("Rows are computed %d at a time, and their results may take %d bytes.", types.BatchRows, sql.MaxComputedBytes)
 	}
-	if err := checkSize(bytes); err != nil || r.built < spill.MinAllowance || r.Env == nil {
+	if err := checkSize(bytes); err != nil || r.built <= spill.Allowance || r.Env == nil {
 		return err
 	}
-	r.memory.Workspace = r.Env.Memory
+	if r.memory.Workspace != r.Env.Memory {
+		r.memory = spill.Account{Workspace: r.Env.Memory}
+	}
 	return r.memory.Need(int(r.built), "The results of a function for one batch of rows")
 }
 

@@ -8,11 +8,11 @@ import (
 )
 
 const (
-	// An account holds a small allowance without being counted, so that small
-	// statements neither touch the budget nor suffer from large ones.
-	maxAllowance = 1 << 20
-	// MinAllowance is a size that fits whatever the budget.
-	MinAllowance = 32 << 10
+	// Allowance is what an account holds without being counted, so that small
+	// statements neither touch the budget nor suffer from large ones. Under a
+	// tiny budget, what can spill does so sooner, but not below minAllowance.
+	Allowance    = 1 << 20
+	minAllowance = 32 << 10
 	// maxAccount keeps the rows and groups of one account within 32-bit numbers.
 	maxAccount = 8 << 30
 )
@@ -35,7 +35,7 @@ type Budget struct {
 
 // NewBudget returns a budget of so many bytes, which spills to the files that newFile makes.
 func NewBudget(limit int64, newFile func() File) *Budget {
-	return &Budget{limit: limit, allowance: max(MinAllowance, min(maxAllowance, limit/32)), newFile: newFile}
+	return &Budget{limit: limit, allowance: max(minAllowance, min(Allowance, limit/32)), newFile: newFile}
 }
 
 // Used returns the bytes that accounts hold.
@@ -106,7 +106,7 @@ func (a *Account) Fits(bytes int) bool { return a.grow(int64(bytes), true) }
 
 // Need asks for a total of so many bytes, for something that cannot spill.
 func (a *Account) Need(bytes int, what string) error {
-	if a.grow(int64(bytes), false) {
+	if bytes <= Allowance || a.grow(int64(bytes), false) {
 		return nil
 	}
 	return sql.Errorf(sql.OutOfMemory, "out of memory").

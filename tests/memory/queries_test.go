@@ -101,7 +101,8 @@ func TestWhatCannotSpillFailsAlone(t *testing.T) {
 		"SELECT length(repeat('x', 200000000))",
 		"SELECT max(length(repeat('x', 1000 + few))) FROM a",
 		"WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT count(*) FROM r",
-		"SELECT cardinality(ARRAY(SELECT word FROM a))",
+		"SELECT cardinality(ARRAY(SELECT repeat(word, 4) FROM a))",
+		"CREATE STREAM s (n int); CREATE MATERIALIZED VIEW v AS SELECT max(length(repeat('x', n))) FROM s; INSERT INTO s VALUES (200000000)",
 		"DECLARE held CURSOR WITH HOLD FOR SELECT * FROM a",
 	} {
 		if failed := failure(t.Context(), conn, statement); failed.Code != "53200" || failed.Hint == "" {

@@ -120,6 +120,10 @@ func (s *step) add(commit *Commit, w *watches) {
 	for _, delta := range commit.Deltas {
 		if id := delta.View.Relation.ID; w.relations[id] != nil {
 			c := s.changeOf(id)
+			// Reading the whole view again takes no memory for the keys.
+			if c.lost = c.lost || delta.IsSpilled(); c.lost {
+				continue
+			}
 			if c.touched == nil {
 				c.touched = views.NewTouched(delta.View)
 			}

@@ -49,5 +49,5 @@ func (w *Writer) addEntries(relation *catalog.Relation, space *keySpace, rows *t
 		}
 		w.changes.Set(key, types.Bytes(id))
 	}
-	return w.checkSize()
+	return w.grown()
 }

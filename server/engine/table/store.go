@@ -10,15 +10,14 @@ import (
 
 // A Store is what the tables of one database share. It is safe for concurrent use.
 type Store struct {
-	lastWrite      atomic.Uint64
-	cache          *cache
-	residents      residents
-	maxChangeBytes int64
+	lastWrite atomic.Uint64
+	cache     *cache
+	residents residents
 }
 
 // NewStore returns a store that keeps up to cacheBytes of decoded columns and resident rows.
 func NewStore(cacheBytes int64) *Store {
-	return &Store{cache: newCache(cacheBytes / 2), residents: residents{budget: cacheBytes / 2}, maxChangeBytes: MaxChangeBytes}
+	return &Store{cache: newCache(cacheBytes / 2), residents: residents{budget: cacheBytes / 2}}
 }
 
 // reserve returns the first of n write numbers that are greater than after, and

@@ -413,17 +413,6 @@ func TestLongBatchesFindEveryConflict(t *testing.T) {
 	}
 }
 
-func TestChangesAreBounded(t *testing.T) {
-	f := newFixture(t, 0)
-	f.check(f.insert(row{1, 1, 1, ""}))
-	f.store.maxChangeBytes = f.changes.Size()
-	f.changes = new(storage.Changes)
-	f.check(f.insert(row{1, 1, 1, ""}))
-	if err := f.insert(row{2, 2, 2, ""}); err == nil || sql.AsError(err).Code != sql.ProgramLimitExceeded {
-		t.Errorf("got %v", err)
-	}
-}
-
 func FuzzDecodeRow(f *testing.F) {
 	relation := &catalog.Relation{Columns: []catalog.Column{
 		{ID: 1, Type: types.Int8.Type()}, {ID: 3, Type: types.Numeric.Type()}, {ID: 4, Type: types.Text.Type()},

@@ -4,20 +4,18 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/exec"
 	"github.com/weirdb/weir/sql/types"
 	"github.com/weirdb/weir/storage"
 )
 
-// MaxChangeBytes bounds the table changes of one transaction, which stay in
-// memory and go to disk as one batch. Past it: 54000.
-const MaxChangeBytes = storage.MaxBatchBytes / 2
-
 // A Writer is the exec.Writer of one statement, for tables. If a call fails, the
 // changes hold a part of its work and must be rolled back.
 type Writer struct {
+	// Grown, if set, is called after each batch of changes. It may spill them, and must check their Err.
+	Grown func() error
+
 	store   *Store
 	reader  storage.Reader
 	changes *storage.Changes
@@ -45,12 +43,11 @@ func (w *Writer) Table(relation *catalog.Relation) (exec.TableWriter, error) {
 	return w.table(relation)
 }
 
-func (w *Writer) checkSize() error {
-	if w.changes.Size() <= w.store.maxChangeBytes {
+func (w *Writer) grown() error {
+	if w.Grown == nil {
 		return nil
 	}
-	return sql.Errorf(sql.ProgramLimitExceeded, "a transaction may change at most %d MiB of table rows", w.store.maxChangeBytes>>20).
-		WithHint("Split it into several transactions.")
+	return w.Grown()
 }
 
 func (w *Writer) table(relation *catalog.Relation) (*tableWriter, error) {
@@ -163,7 +160,7 @@ func (t *tableWriter) Apply(change *exec.Change) error {
 	}
 	t.key, t.value = headerKey(t.key[:0], t.relation), t.header.encode(t.value[:0])
 	t.writer.changes.Set(t.key, t.value)
-	return t.writer.checkSize()
+	return t.writer.grown()
 }
 
 func (t *tableWriter) readOldNumbers(change *exec.Change) error {
