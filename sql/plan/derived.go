@@ -32,9 +32,6 @@ type predicateBinding struct {
 // BindDerived binds the query of a derived stream. window may be nil.
 func BindDerived(written *ast.Select, window *ast.PredicateWindow, ctx *Context) (*Derived, error) {
 	derived, err := bindDerived(written, window, ctx)
-	if err != nil && strings.Contains(sql.AsError(err).Hint, "now() plus or minus") {
-		err = sql.AsError(err).WithHint("To record when a row came, give its stream a column with DEFAULT now(). For a sliding window, use a materialized view.")
-	}
 	return derived, Reworded(err, "a derived stream")
 }
 

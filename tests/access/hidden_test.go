@@ -84,7 +84,7 @@ var channels = [][2]string{
 
 	{"CREATE VIEW mine AS SELECT word::int FROM t", ""},
 	{"SELECT * FROM mine", "10; 30"},
-	{"CREATE MATERIALIZED VIEW kept AS SELECT count(*) FROM mine", "Only the owner of its sources may define a materialized view."},
+	{"CREATE MATERIALIZED VIEW kept AS SELECT count(*) FROM mine", "Only the owner of its sources may define a materialized view, a derived stream or an alert."},
 	{"CREATE TABLE copied AS SELECT * FROM t", "SELECT 2"},
 	{"COPY t (k) TO STDOUT", "1; 3; COPY 2"},
 	{"COPY (SELECT k FROM m ORDER BY 1) TO STDOUT", "1; 3; COPY 2"},
