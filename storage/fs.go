@@ -42,6 +42,8 @@ func MakeDir(files FS, dir string, perm fs.FileMode) error {
 	parent := files.PathDir(dir)
 	switch {
 	case err == nil && info.IsDir():
+		// Whoever made it may have been killed before this sync. A parent that cannot be synced is not ours.
+		_ = SyncDir(files, parent)
 		return nil
 	case err == nil:
 		return &fs.PathError{Op: "open", Path: dir, Err: errors.New("not a directory")}

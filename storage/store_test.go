@@ -77,6 +77,15 @@ func TestSetupSurvivesPowerLossAtEveryStep(t *testing.T) {
 	}
 }
 
+func TestMakeDirSyncsAFolderThatExists(t *testing.T) {
+	files := storagetest.New()
+	must(t, files.MkdirAll("/export", 0o700))
+	must(t, storage.MakeDir(files, "/export", 0o700))
+	if _, err := files.AfterPowerLoss().Stat("/export"); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestAdmitKeepsTheReserve(t *testing.T) {
 	files := storagetest.New()
 	store := open(t, files)
