@@ -64,7 +64,7 @@ func main() {
 }
 
 func allCases(s scale) []benchmark {
-	return slices.Concat(bulkCases(s), fileCases(s), aggregateCases(s), viewCases(s), slidingCases(s), derivedCases(s), clientCases(s), commitCases(s), driverCases(s), readCases(s), liveCases(s), footprintCases(s), tableCases(s), remoteCases(s))
+	return slices.Concat(bulkCases(s), fileCases(s), aggregateCases(s), viewCases(s), slidingCases(s), derivedCases(s), clientCases(s), commitCases(s), driverCases(s), readCases(s), liveCases(s), footprintCases(s), memoryCases(s), tableCases(s), remoteCases(s))
 }
 
 func choose(all []benchmark, patterns []string) ([]benchmark, error) {
