@@ -17,17 +17,22 @@ func (t *Table) Encode(dst []byte, first, end int32) []byte {
 	dst = slices.Grow(dst, int(end-first)*stride*wordBytes)
 	for group := first; group < end; group++ {
 		words := t.pages.entry(group).words(stride)
-		at := len(dst)
-		dst = types.Resized(dst, at+stride*wordBytes)
-		for i, word := range words {
-			binary.LittleEndian.PutUint64(dst[at+i*wordBytes:], word)
-		}
+		dst = appendWords(dst, words)
 		if len(t.long.ends) > 0 {
 			t.shape.eachLongText(words, func(id *uint64) { dst = appendSized(dst, t.long.bytes(int32(*id))) })
 		}
 		for slot := range t.objects.stride {
 			dst = appendObject(dst, t.objects.slot(group, slot).value)
 		}
+	}
+	return dst
+}
+
+func appendWords(dst []byte, words []uint64) []byte {
+	at := len(dst)
+	dst = slices.Grow(dst, len(words)*wordBytes)[:at+len(words)*wordBytes]
+	for i, word := range words {
+		binary.LittleEndian.PutUint64(dst[at+i*wordBytes:], word)
 	}
 	return dst
 }

@@ -137,7 +137,7 @@ func (s *slicer) share(later *sliceList) bool {
 	}
 	count := uint64(0)
 	for k := range later.runs {
-		for at := range s.length(&later.runs[k]) {
+		for at := range later.runs[k].length {
 			if count++; int64(*s.at(&later.runs[k], at).word(s.layout.rows.word)) <= 0 {
 				return false
 			}
@@ -163,9 +163,34 @@ func (s *slicer) borrow(c, from *cells, i int) {
 
 // addRun adds all the slices of r. Their rows come after those that have arrival numbers up to shift.
 func (s *slicer) addRun(r *run, shift uint64) {
-	for at := range s.length(r) {
+	if s.mergeTwin(r, shift) {
+		return
+	}
+	for at := range r.length {
 		s.add(s.source.point(s.slicing, r, at, at+1), shift)
 	}
+}
+
+// mergeTwin merges a whole run at once into a delta's that has the same spans, as those of
+// the decoders of one COPY do. It reports whether there is one.
+func (s *slicer) mergeTwin(r *run, shift uint64) bool {
+	if s.list.totalled || s.retracts || r.length == 1 {
+		return false
+	}
+	k, at := s.list.seek(spanOf(s.at(r, 0)))
+	if k == len(s.list.runs) || at > 0 || s.list.runs[k].length != r.length {
+		return false
+	}
+	for at := range r.length {
+		if spanOf(s.at(r, at)) != spanOf(s.at(&s.list.runs[k], at)) {
+			return false
+		}
+	}
+	from := s.source.point(s.slicing, r, 0, r.length)
+	from.shift = shift
+	s.layout.mergeStates(s.target.point(s.slicing, s.list.own(k), 0, r.length), from)
+	s.list.bytes += s.target.growth()
+	return true
 }
 
 // add merges the one slice in from into the group.
@@ -216,7 +241,7 @@ func (s *slicer) advance() {
 	left := false
 	for s.take(span{Always, Always}, func(when span) bool { return when.enter == Always && when.leave <= s.clock }) {
 		if left = true; s.retracts {
-			leaving := s.source.point(s.slicing, &s.taken, 0, s.length(&s.taken))
+			leaving := s.source.point(s.slicing, &s.taken, 0, s.taken.length)
 			s.layout.negateStates(leaving)
 			s.addToTotals(leaving)
 		}
@@ -236,7 +261,7 @@ func (s *slicer) take(first span, due func(span) bool) bool {
 		return false
 	}
 	r, end := &s.list.runs[k], at
-	for ; end < s.length(r) && due(spanOf(s.at(r, end))); end++ {
+	for ; end < r.length && due(spanOf(s.at(r, end))); end++ {
 		*s.group().word(s.slicing.list.word) -= s.hasRows(s.at(r, end))
 	}
 	if end == at {
@@ -256,7 +281,7 @@ func (s *slicer) total() {
 	last, end := s.list.seek(firstWaiting)
 	for k := range last {
 		r := &s.list.runs[k]
-		s.addToTotals(s.source.point(s.slicing, r, 0, s.length(r)))
+		s.addToTotals(s.source.point(s.slicing, r, 0, r.length))
 	}
 	if end > 0 {
 		s.addToTotals(s.source.point(s.slicing, &s.list.runs[last], 0, end))
@@ -278,7 +303,7 @@ func (t *Table) negateSlices(p *probe, c *cells) {
 		s.open(c, i)
 		for k := range s.list.runs {
 			r := s.list.own(k)
-			s.layout.negateStates(s.target.point(s.slicing, r, 0, s.length(r)))
+			s.layout.negateStates(s.target.point(s.slicing, r, 0, r.length))
 			s.list.bytes += s.target.growth()
 		}
 	}
@@ -293,7 +318,7 @@ func (t *Table) KeepWaiting(groups []int32, src *Table, from []int32) {
 func (t *Table) adoptSlices(groups []int32, src *Table, from []int32, origins []int) {
 	var adopted runCells
 	t.copySlices(groups, src, from, span{Always, Always}, func(s *slicer, old *cells) *cells {
-		r := &run{words: make([]uint64, s.words), objects: make([]objectSlot, s.objects)}
+		r := &run{length: 1, words: make([]uint64, s.words), objects: make([]objectSlot, s.objects)}
 		copy(r.words, old.entries[0].words(sliceHeader))
 		t.layout.adoptStates(adopted.point(s.slicing, r, 0, 1), src.layout, old, origins)
 		return &adopted.cells
@@ -315,7 +340,7 @@ func (t *Table) copySlices(groups []int32, src *Table, from []int32, first span,
 		s.open(&p.target, i)
 		*e.word(s.arrivals) = *p.source.entries[i].word(theirs.arrivals)
 		for k, at := list.seek(first); k < len(list.runs); k, at = k+1, 0 {
-			for r := &list.runs[k]; at < theirs.length(r); at++ {
+			for r := &list.runs[k]; at < r.length; at++ {
 				s.add(convert(s, s.source.point(theirs, r, at, at+1)), 0)
 			}
 		}

@@ -27,6 +27,10 @@ func (r *recentSlices) size() int { return cap(r.byGroup) * int(unsafe.Sizeof(re
 type sliceFolder struct {
 	slicer
 	groups cells
+	missed []int32
+	// warmed is a buffer of warm, and read keeps its loads from being optimized away.
+	warmed []*sliceList
+	read   int
 	// With objects, each row has the objects of its run as a page, and its list.
 	pages   objectPages
 	numbers []int32
@@ -58,15 +62,47 @@ func (f *sliceFolder) point(c *cells, t *Table, groups []int32, batch *types.Bat
 	}
 }
 
+// recall sets the slice of each row that goes to the same as its group's last, and lists the others in f.missed.
+func (f *sliceFolder) recall(found []entry, recent *recentSlices, enter, leave []int64) {
+	known, epoch := recent.byGroup, recent.epoch+1
+	f.missed = f.missed[:0]
+	for i, group := range f.groups.groups[:len(found)] {
+		if int(group) < len(known) && known[group].epoch == epoch && known[group].span == (span{enter[i], leave[i]}) {
+			found[i] = known[group].slice
+		} else {
+			f.missed = append(f.missed, int32(i))
+		}
+	}
+}
+
+// warm reads the way to the last slice of each missed row's group, a link at a time, so that the cache misses overlap.
+func (f *sliceFolder) warm() {
+	f.warmed = f.warmed[:0]
+	for _, i := range f.missed {
+		if list := peek[sliceList](&f.groups, int(i), f.slicing.list); list != nil {
+			f.warmed = append(f.warmed, list)
+		}
+	}
+	sum := 0
+	for _, list := range f.warmed {
+		sum += len(list.runs) + list.bytes
+	}
+	for _, list := range f.warmed {
+		if last := len(list.runs) - 1; last >= 0 {
+			sum += list.runs[last].length + cap(list.runs[last].objects)
+		}
+	}
+	f.read = sum
+	clear(f.warmed)
+}
+
 // find sets each row's slice, and reports whether it has had to move any.
 func (f *sliceFolder) find(found []entry, recent *recentSlices, enter, leave []int64) (moved bool) {
-	groups, known, epoch := f.groups.groups[:len(found)], recent.byGroup, recent.epoch+1
-	for i, group := range groups {
+	f.recall(found, recent, enter, leave)
+	f.warm()
+	for _, row := range f.missed {
+		i := int(row)
 		when := span{enter[i], leave[i]}
-		if int(group) < len(known) && known[group].epoch == epoch && known[group].span == when {
-			found[i] = known[group].slice
-			continue
-		}
 		f.open(&f.groups, i)
 		k, at, exists := f.list.find(when)
 		if !exists {
@@ -77,7 +113,7 @@ func (f *sliceFolder) find(found []entry, recent *recentSlices, enter, leave []i
 		// The first row to reach a shared run copies it, so no earlier one has found anything there.
 		r := f.list.own(k)
 		if found[i] = f.at(r, at); f.objects == 0 {
-			known[group] = recentSlice{when, found[i], epoch}
+			recent.byGroup[f.groups.groups[i]] = recentSlice{when, found[i], recent.epoch + 1}
 		} else {
 			f.numbers[i], f.pages.directory[i], f.lists[i] = int32(i<<pageShift|at), r.objects, f.list
 		}

@@ -31,19 +31,18 @@ func (a span) before(b span) bool {
 
 // A run is some slices side by side, and is never empty.
 type run struct {
+	length  int
 	words   []uint64
 	objects []objectSlot
 	// shared is set while another list may be reading them.
 	shared bool
 }
 
-func (s *slicing) length(r *run) int { return len(r.words) / s.words }
-
 func (s *slicing) at(r *run, at int) entry { return entry{&r.words[at*s.words]} }
 
 // copyRun makes dst some of the slices of r, and leaves each object to be cloned when it changes.
 func (s *slicing) copyRun(dst, r *run, first, end int) {
-	dst.words = append(dst.words[:0], r.words[first*s.words:end*s.words]...)
+	dst.length, dst.words = end-first, append(dst.words[:0], r.words[first*s.words:end*s.words]...)
 	dst.objects = append(dst.objects[:0], r.objects[first*s.objects:end*s.objects]...)
 	for i := range dst.objects {
 		dst.objects[i].borrowed = dst.objects[i].value != nil
@@ -121,7 +120,7 @@ func (l *sliceList) own(k int) *run {
 	r := &l.runs[k]
 	if r.shared {
 		var copied run
-		l.copyRun(&copied, r, 0, l.length(r))
+		l.copyRun(&copied, r, 0, r.length)
 		l.bytes, *r = l.bytes+copied.size()-r.size(), copied
 	}
 	return r
@@ -141,7 +140,7 @@ func (l *sliceList) seek(when span) (k, at int) {
 	if !spanOf(l.at(r, 0)).before(when) {
 		return k, 0
 	}
-	return k, sort.Search(l.length(r)-1, func(at int) bool { return !spanOf(l.at(r, at)).before(when) })
+	return k, sort.Search(r.length-1, func(at int) bool { return !spanOf(l.at(r, at)).before(when) })
 }
 
 func (l *sliceList) find(when span) (k, at int, found bool) {
@@ -170,11 +169,11 @@ func (l *sliceList) insert(k, at int, when span) (int, int) {
 		l.last = when
 	}
 	switch {
-	case k > 0 && at == 0 && l.length(&l.runs[k-1]) < runSlices:
-		k, at = k-1, l.length(&l.runs[k-1])
+	case k > 0 && at == 0 && l.runs[k-1].length < runSlices:
+		k, at = k-1, l.runs[k-1].length
 	case k == len(l.runs):
 		l.runs = append(l.runs, run{})
-	case l.length(&l.runs[k]) == runSlices:
+	case l.runs[k].length == runSlices:
 		if l.split(k); at > runSlices/2 {
 			k, at = k+1, at-runSlices/2
 		}
@@ -182,6 +181,7 @@ func (l *sliceList) insert(k, at int, when span) (int, int) {
 	r := l.own(k)
 	l.makeRoom(r)
 	r.words, r.objects = widened(r.words, at*l.words, l.words), widened(r.objects, at*l.objects, l.objects)
+	r.length++
 	r.words[at*l.words], r.words[at*l.words+1] = uint64(when.enter), uint64(when.leave)
 	return k, at
 }
@@ -192,7 +192,7 @@ func (l *sliceList) staysPut(k int) bool {
 		return len(l.runs) == 0
 	}
 	r := &l.runs[k-1]
-	return l.length(r) == runSlices || l.hasRoom(r)
+	return r.length == runSlices || l.hasRoom(r)
 }
 
 func (l *sliceList) hasRoom(r *run) bool {
@@ -206,7 +206,7 @@ func (l *sliceList) makeRoom(r *run) {
 	}
 	room := runSlices
 	if len(l.runs) == 1 {
-		room = min(max(1, 4*l.length(r)), runSlices)
+		room = min(max(1, 4*r.length), runSlices)
 	}
 	l.bytes -= r.size()
 	r.words = append(make([]uint64, 0, room*l.words), r.words...)
@@ -227,7 +227,7 @@ func (l *sliceList) split(k int) {
 	r := l.own(k)
 	l.copyRun(&upper, r, runSlices/2, runSlices)
 	clear(r.objects[runSlices/2*l.objects:])
-	r.words, r.objects = r.words[:runSlices/2*l.words], r.objects[:runSlices/2*l.objects]
+	r.length, r.words, r.objects = runSlices/2, r.words[:runSlices/2*l.words], r.objects[:runSlices/2*l.objects]
 	l.runs, l.bytes = slices.Insert(l.runs, k+1, upper), l.bytes+upper.size()
 }
 
@@ -236,24 +236,23 @@ func (l *sliceList) remove(k, first, end int) {
 	for _, slot := range l.runs[k].objects[first*l.objects : end*l.objects] {
 		l.bytes -= int(slot.bytes)
 	}
-	if end-first == l.length(&l.runs[k]) {
+	if end-first == l.runs[k].length {
 		l.bytes -= l.runs[k].size()
 		l.runs = slices.Delete(l.runs, k, k+1)
 		return
 	}
 	r := l.own(k)
+	r.length -= end - first
 	r.words, r.objects = slices.Delete(r.words, first*l.words, end*l.words), slices.Delete(r.objects, first*l.objects, end*l.objects)
 }
 
 // encode appends a byte that is 1 if the list is totalled, and then each slice's words and objects.
 func (l *sliceList) encode(dst []byte) []byte {
-	dst = append(dst, byte(types.BoolInt(l.totalled)))
+	dst = append(slices.Grow(dst, l.bytes), byte(types.BoolInt(l.totalled)))
 	for k := range l.runs {
 		r := &l.runs[k]
-		for at := range l.length(r) {
-			for _, word := range l.at(r, at).words(l.words) {
-				dst = binary.LittleEndian.AppendUint64(dst, word)
-			}
+		for at := range r.length {
+			dst = appendWords(dst, l.at(r, at).words(l.words))
 			for _, slot := range r.objects[at*l.objects:][:l.objects] {
 				dst = appendObject(dst, slot.value)
 			}

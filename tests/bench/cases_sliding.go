@@ -5,31 +5,32 @@ import (
 	"strings"
 )
 
-// The bids take 28 hours from the start of 2027-01-04. A window of 2,000 days holds them all for years,
-// and a step of half an hour cuts them into about as many slices as a window has by default.
-const windowSchema = "CREATE STREAM bid " + bidColumns + `;
-	CREATE MATERIALIZED VIEW bid_stats WITH (step = '30 minutes') AS %s`
-
-func windowed(query string) string {
-	return fmt.Sprintf(windowSchema, strings.Replace(query, "GROUP BY", "WHERE bid_time > now() - interval '2000 days' GROUP BY", 1))
+// slidingSchema has the view of the bids keep a window. They take 28 hours from the start of 2027-01-04,
+// and 2,000 days hold them all for years. The step then says into how many slices they fall.
+func slidingSchema(step string) string {
+	query := strings.Replace(bidQuery, "GROUP BY", "WHERE bid_time > now() - interval '2000 days' GROUP BY", 1)
+	return fmt.Sprintf("CREATE STREAM bid %s; CREATE MATERIALIZED VIEW bid_stats WITH (step = '%s') AS %s", bidColumns, step, query)
 }
 
 // slidingCases compare a sliding window with the plain view of the same bids.
 func slidingCases(s scale) []benchmark {
+	// A load of live rows lasts for a step or two. One of past rows can fill a whole window of about sixty.
+	const live, whole = "1 day", "30 minutes"
 	b := manyBids(s, 10_000)
 	load := copyFile("bid", b.file("csv"))
-	against := func(name, about string, unit unit, work step, check string, prepare ...step) benchmark {
+	against := func(name, about, slice string, unit unit, work step, prepare ...step) benchmark {
 		return benchmark{name: name, about: about, unit: unit, sides: []side{
-			{system: weir, schema: windowed(bidQuery), prepare: prepare, work: work, check: check},
-			{system: weir, note: "plain view", schema: bidSchema, prepare: prepare, work: work, check: check, goal: 0.5},
+			{system: weir, schema: slidingSchema(slice), prepare: prepare, work: work, check: bidCheck},
+			{system: weir, note: "plain view", schema: bidSchema, prepare: prepare, work: work, check: bidCheck, goal: 0.5},
 		}}
 	}
 	commits := pgbench{script: insertBid, protocol: "prepared", clients: 8, runs: s.of(50_000), rows: 1}.run
+	top := queries("SELECT * FROM bid_stats ORDER BY total DESC, item_id LIMIT 10", s.of(2000))
 	return []benchmark{
-		against("window", "COPY of "+b.String()+" into a sliding window", rowRate, load, bidCheck),
-		against("window-commit", "one row a commit into a full sliding window, 8 clients", rowRate, commits, bidCheck, load),
-		against("window-lookup", "one group of a full sliding window by its key, 8 clients", readRate, lookups(s, "bid_stats", b.items), bidCheck, load),
-		against("window-top-10", "the top 10 groups of a full sliding window", readRate,
-			queries("SELECT * FROM bid_stats ORDER BY total DESC, item_id LIMIT 10", s.of(2000)), bidCheck, load),
+		against("sliding", "COPY of "+b.String()+" into two slices of a window", live, rowRate, load),
+		against("sliding-fill", "COPY of "+b.String()+" into all the slices of a window", whole, rowRate, load),
+		against("sliding-commit", "one row a commit into a full window, 8 clients", whole, rowRate, commits, load),
+		against("sliding-lookup", "one group of a full window by its key, 8 clients", whole, readRate, lookups(s, "bid_stats", b.items), load),
+		against("sliding-top-10", "the top 10 groups of a full window", whole, readRate, top, load),
 	}
 }
