@@ -33,3 +33,15 @@ func TestSlicesSurviveKills(t *testing.T) {
 		t.Errorf("after another kill: got %s, want %s", got, want)
 	}
 }
+
+func TestWindowIsRebuiltFromTarget(t *testing.T) {
+	server := harness.Serve(t, harness.Config{Deployment: "export:\n  out: {type: csv, dir: out}\n"})
+	harness.Run(t, harness.Connect(t, server.URL()), `CREATE STREAM s EXPORT TO TARGET out (k text, at timestamptz);
+		INSERT INTO s VALUES ('a', now()), ('a', now() - interval '30 minutes'), ('a', now() - interval '2 hours'), ('b', now() - interval '2 hours');
+		CREATE MATERIALIZED VIEW v AS SELECT k, count(*) FROM s WHERE at > now() - interval '1 hour' GROUP BY k`)
+	harness.Run(t, harness.Connect(t, server.URL()), "REFRESH MATERIALIZED VIEW v FROM TARGET out")
+	server.Crash(t)
+	if got := harness.Run(t, harness.Connect(t, server.URL()), "TABLE v"); got != "a|2" {
+		t.Errorf("got %s, want a|2", got)
+	}
+}
