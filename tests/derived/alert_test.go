@@ -1,7 +1,9 @@
 package derived
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -128,4 +130,30 @@ func TestAlertIsOneObject(t *testing.T) {
 	db.run("DROP ALERT ops.b CASCADE; DROP ALERT IF EXISTS a; DROP ROLE ann; DROP SCHEMA ops")
 	db.expect("SELECT views FROM weir_streams", "0")
 	db.run("DROP STREAM s")
+}
+
+func TestAlertsAlternateUnderWritersAndSIGKILL(t *testing.T) {
+	const query = "SELECT k FROM totals WHERE sum % 3 = 0"
+	db := start(t, `CREATE STREAM a (id int, k int, x int); CREATE STREAM b (id int, k int, x int);
+		CREATE STREAM input AS TABLE a UNION ALL TABLE b; CREATE VIEW totals AS SELECT k, sum(x) FROM input GROUP BY k;
+		CREATE ALERT round EXPORT TO TARGET files AS `+query+"; "+rejectPoison)
+	writers := newWriters(5, 20)
+	for range 3 {
+		writeUntilKilled(db, writers)
+	}
+	raised, lines := map[string]bool{}, db.exported("round")
+	for i, line := range lines {
+		fields := strings.Split(line, ",")
+		if raised[fields[2]] == (fields[0] == "raised") {
+			t.Fatalf("row %d, %s, repeats the state of its group", i, line)
+		}
+		if raised[fields[2]] = true; fields[0] == "cleared" {
+			delete(raised, fields[2])
+		}
+	}
+	if len(lines) < 100 {
+		t.Errorf("only %d rows were exported", len(lines))
+	}
+	db.expect("SELECT k::text FROM ("+query+") AS q ORDER BY 1", slices.Sorted(maps.Keys(raised))...)
+	db.expect("SELECT payload->>'k' FROM weir_alerts WHERE at IS NOT NULL ORDER BY 1", slices.Sorted(maps.Keys(raised))...)
 }

@@ -94,12 +94,22 @@ func (m model) emitted(rows []row) (lines []string) {
 // poison makes a view below a window fail, so that the committer rejects its transaction.
 const poison = 1000
 
+var rejectPoison = fmt.Sprintf(`CREATE STREAM last AS SELECT max(x) FROM input WINDOW CLOSE WHEN x = %d;
+	CREATE VIEW fails AS SELECT sum(1 / (max - %[1]d)) FROM last`, poison)
+
 // A writer sends seeded transactions, and keeps the ids of the rows that it knows to be committed or undone.
 type writer struct {
 	*rand.Rand
 	conn              *pgx.Conn
 	nextID, groups    int
 	committed, undone [][]int
+}
+
+func newWriters(seed uint64, groups int) (writers []*writer) {
+	for i := range 4 {
+		writers = append(writers, &writer{Rand: rand.New(rand.NewPCG(seed, uint64(1+i))), nextID: i * 1_000_000, groups: groups})
+	}
+	return writers
 }
 
 func (w *writer) insert(x func() int) (statement string, ids []int) {
@@ -150,12 +160,8 @@ func TestWindowsMatchAModel(t *testing.T) {
 			db := start(t, `CREATE STREAM a (id int, k int, x int); CREATE STREAM b (id int, k int, x int);
 				CREATE STREAM input EXPORT TO TARGET files AS TABLE a UNION ALL TABLE b`)
 			models := defineModels(db, rand.New(rand.NewPCG(uint64(seed), 0)))
-			db.run(fmt.Sprintf(`CREATE STREAM last AS SELECT max(x) FROM input WINDOW CLOSE WHEN x = %d;
-				CREATE VIEW fails AS SELECT sum(1 / (max - %[1]d)) FROM last`, poison))
-			writers := make([]*writer, 4)
-			for i := range writers {
-				writers[i] = &writer{Rand: rand.New(rand.NewPCG(uint64(seed), uint64(1+i))), nextID: i * 1_000_000, groups: groups}
-			}
+			db.run(rejectPoison)
+			writers := newWriters(uint64(seed), groups)
 			for range 3 {
 				writeUntilKilled(db, writers)
 			}
