@@ -12,13 +12,13 @@ func derivedCases(s scale) []benchmark {
 	many, few := manyBids(s, 10_000), bids{rows: s.of(10_000_000), items: 10}
 	return []benchmark{
 		derivedLoad("derived", "a filter", many, 0.5, "CREATE STREAM bars AS SELECT item_id, 1 AS bids, price AS high FROM bid WHERE price > 500"),
-		windowLoad("window-row", many, "CLOSE WHEN price > 950"),
-		windowLoad("window-sum", many, "CLOSE WHEN sum(price) >= 10000"),
-		windowLoad("window-sum-few", few, "CLOSE WHEN sum(price) >= 10000"),
+		predicateLoad("predicate-row", many, "CLOSE WHEN price > 950"),
+		predicateLoad("predicate-sum", many, "CLOSE WHEN sum(price) >= 10000"),
+		predicateLoad("predicate-sum-few", few, "CLOSE WHEN sum(price) >= 10000"),
 	}
 }
 
-func windowLoad(name string, b bids, conditions string) benchmark {
+func predicateLoad(name string, b bids, conditions string) benchmark {
 	stream := fmt.Sprintf("CREATE STREAM bars AS SELECT item_id, %s FROM bid GROUP BY item_id WINDOW %s", barColumns, conditions)
 	return derivedLoad(name, "windows by item, "+conditions, b, 0.25, stream)
 }
