@@ -21,6 +21,7 @@ import (
 
 func init() {
 	expr.SessionFunctions.Define("planted_panic(int4) int4", expr.Fn1(func(int64) int64 { panic("planted") })).Volatile()
+	expr.SessionFunctions.Define("planted_in_view(int8) int8", expr.Fn1(func(int64) int64 { panic("planted") }))
 }
 
 func connect(t testing.TB) *pgconn.PgConn {
@@ -65,6 +66,17 @@ func TestPanicFailsOnlyItsStatement(t *testing.T) {
 	}
 	if got := fmt.Sprintf("%s", run(t, conn, "COMMIT; TABLE t")); got != "[[1]]" {
 		t.Errorf("the table holds %s", got)
+	}
+}
+
+func TestPanicInAViewOnAViewFailsOnlyItsCommit(t *testing.T) {
+	conn := connect(t)
+	run(t, conn, "CREATE MATERIALIZED VIEW w AS SELECT item, sum(planted_in_view(count)) FROM v GROUP BY item")
+	if _, err := conn.Exec(t.Context(), "INSERT INTO s (item) VALUES (1)").ReadAll(); err == nil || !strings.Contains(err.Error(), "planted") {
+		t.Fatal(err)
+	}
+	if got := fmt.Sprintf("%s", run(t, conn, "INSERT INTO t VALUES (1); SELECT count(*) FROM v")); got != "[[0]]" {
+		t.Errorf("the view has %s groups", got)
 	}
 }
 

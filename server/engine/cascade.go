@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"runtime/debug"
 	"slices"
 
 	"github.com/weirdb/weir/export"
+	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/types"
 	"github.com/weirdb/weir/storage"
@@ -84,6 +86,13 @@ func layersOf(into views.Layers, deltas []*views.Delta) views.Layers {
 }
 
 func (c *committer) cascade(p *proposal, committed, under *definitions, graph *views.Graph, pinned *snapshot) (err error) {
+	// It runs users' expressions, and nothing is shared or written yet.
+	defer func() {
+		if cause := recover(); cause != nil {
+			c.db.logger.Error("panic in a cascade", "cause", cause, "stack", string(debug.Stack()))
+			err = sql.Errorf(sql.InternalError, "internal error: %v", cause)
+		}
+	}()
 	layers, changes := views.Layers{}, []*storage.Changes{}
 	for _, earlier := range c.applied {
 		if layersOf(layers, earlier.deltas); earlier.changes != nil {

@@ -88,6 +88,10 @@ func Cases() []Case {
 		counted("parameters", sql.MaxParameters, sql.UndefinedParameter, "PREPARE p ("+list("int", ",", sql.MaxParameters)+") AS SELECT $%d"),
 		counted("dedup key", sql.MaxDedupKeyBytes, tooLarge, "SELECT set_config('weir.dedup_key', repeat('k', %d), true)"),
 		counted("notification", sql.MaxPayloadBytes, sql.InvalidParameterValue, "SELECT pg_notify('c', repeat('x', %d))"),
+		counted("steps of a window", sql.MaxWindowSteps, tooLarge, "CREATE STREAM s (at timestamptz); "+
+			"CREATE MATERIALIZED VIEW v WITH (step = '1 second') AS SELECT count(*) FROM s WHERE at > now() - interval '%d seconds'"),
+		exact("comparisons with now()", sql.MaxWindowTurns, tooLarge, "CREATE STREAM s (at timestamptz); "+
+			"CREATE MATERIALIZED VIEW v AS SELECT count(*) FROM s WHERE %s", "at > now() - interval '# hours'", " OR "),
 		counted("top k", sql.MaxTopK, sql.InvalidParameterValue, "SELECT approx_top_k(1, %d)"),
 		{"waiting notifications", func(n int) string {
 			return fmt.Sprintf("SELECT count(pg_notify('c', lpad(i::text, 4096))) FROM generate_series(1, %d) i", n>>12)
