@@ -13,6 +13,10 @@ func (r *reader) certificate(section *ast.MappingValueNode) (*tls.Certificate, e
 	if err != nil {
 		return nil, err
 	}
+	return r.keyPair(section, cert, key)
+}
+
+func (r *reader) keyPair(section *ast.MappingValueNode, cert, key string) (*tls.Certificate, error) {
 	if cert == "" || key == "" {
 		return nil, r.errorf(section.Key, "tls needs both cert and key")
 	}

@@ -178,7 +178,9 @@ func (l *loop) ensureOpen() error {
 		return err
 	}
 	if cursor.Row != stored.Row {
-		l.save(cursor)
+		if err := l.save(cursor); err != nil {
+			return err
+		}
 	}
 	l.open, l.taken = true, cursor.Row
 	l.heldBytes.Store(0)
@@ -205,9 +207,9 @@ func (l *loop) deliver() error {
 	l.taken, l.skip = r.resume()
 	l.heldBytes.Add(r.bytes)
 	if stored := l.position(); cursor.Row != stored.Row || !bytes.Equal(cursor.State, stored.State) {
-		l.save(cursor)
+		err = l.save(cursor)
 	}
-	return errors.Join(closeErr, l.trim())
+	return errors.Join(err, closeErr, l.trim())
 }
 
 // rest waits until another step is worth its fsyncs.

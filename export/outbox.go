@@ -187,10 +187,11 @@ func (o *outbox) unfinished() bool {
 }
 
 // save stores a cursor durably.
-func (o *outbox) save(cursor target.Cursor) {
+func (o *outbox) save(cursor target.Cursor) error {
 	to := o.position()
 	to.Cursor = cursor
 	o.advance(to)
+	return nil
 }
 
 func (o *outbox) advance(to progress) {

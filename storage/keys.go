@@ -8,10 +8,11 @@ import (
 
 // The first byte of a key.
 const (
-	dataTag   = 'd'
-	periodTag = 'k'
-	logTag    = 'l'
-	recordTag = 'r'
+	dataTag     = 'd'
+	periodTag   = 'k'
+	logTag      = 'l'
+	positionTag = 'p'
+	recordTag   = 'r'
 )
 
 // DataKeyLen is the length of the prefix that DataKey appends.
@@ -32,6 +33,9 @@ func PrefixEnd(dst, prefix []byte) []byte {
 	return append(append(dst, prefix[:last]...), prefix[last]+1)
 }
 
+// PositionKey returns the key of a named position, such as an importer's offset.
+func PositionKey(name string) []byte { return append([]byte{positionTag}, name...) }
+
 // A Space is a family of small records, each named by a number.
 type Space byte
 
@@ -44,6 +48,7 @@ const (
 	OutboxRecords   Space = 'o' // the route and shapes of an outbox, by log id
 	CursorRecords   Space = 'u' // the cursor of an outbox, by log id
 	RewriteRecords  Space = 'w' // the commit that last rewrote a view's rows, by storage id
+	VersionRecords  Space = 'v' // in a cluster, the commit that last changed some data or a definition
 	ingestRecords   Space = 'i' // the files of a commit that Pebble has yet to take in
 	EditRecords     Space = 'm' // the views on streams whose groups have been edited, by object id
 	segmentRecords  Space = 's' // the segment files that a log entry names

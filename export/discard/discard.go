@@ -11,7 +11,7 @@ type Destination struct {
 }
 
 // NewTarget implements target.Destination.
-func (d Destination) NewTarget(target.Source, func(target.Cursor)) target.Target { return d }
+func (d Destination) NewTarget(target.Source, func(target.Cursor) error) target.Target { return d }
 
 // Open implements target.Target.
 func (Destination) Open(stored target.Cursor) (target.Cursor, error) {

@@ -37,7 +37,9 @@ func (t *fileTarget) create(rows *target.Rows) error {
 			t.state.Active.Beside = append(t.state.Active.Beside, t.FS.PathBase(name))
 		}
 	}
-	t.save(t.cursor())
+	if err := t.save(t.cursor()); err != nil {
+		return err
+	}
 	for name, content := range beside {
 		if err := t.writeSmall(t.path(name), content); err != nil {
 			return err
@@ -121,8 +123,7 @@ func (t *fileTarget) resume() error {
 	case active.Last == t.row && active.Format == t.Format.tag() && t.Format.NewAssembler == nil:
 		return t.openActive()
 	}
-	t.closeActive()
-	return nil
+	return t.closeActive()
 }
 
 // restore cuts a file back to its durable content, unless it is gone or no longer holds that.

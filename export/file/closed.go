@@ -11,10 +11,10 @@ import (
 const maxClosed = 16
 
 // closeActive stores that the active file gets no more rows.
-func (t *fileTarget) closeActive() {
+func (t *fileTarget) closeActive() error {
 	closed := append(t.state.Closed, t.state.Active)
 	t.state = state{Closed: closed[max(0, len(closed)-maxClosed):]}
-	t.save(t.cursor())
+	return t.save(t.cursor())
 }
 
 // renameClosed gives closed files their finished names, and keeps those that are missing.
@@ -36,8 +36,7 @@ func (t *fileTarget) renameClosed() error {
 		return err
 	}
 	t.state.Closed = missing
-	t.save(t.cursor())
-	return nil
+	return t.save(t.cursor())
 }
 
 func (t *fileTarget) rename(closed part) (renamed bool, err error) {

@@ -30,7 +30,7 @@ type Folder struct {
 func (f *Folder) Check() error { return storage.MakeDir(f.FS, f.Dir, 0o755) }
 
 // NewTarget implements target.Destination.
-func (f *Folder) NewTarget(source target.Source, save func(target.Cursor)) target.Target {
+func (f *Folder) NewTarget(source target.Source, save func(target.Cursor) error) target.Target {
 	return &fileTarget{Folder: f, source: source, save: save, writeback: storage.Writeback{Evict: true}}
 }
 

@@ -29,7 +29,7 @@ import (
 type fileTarget struct {
 	*Folder
 	source target.Source
-	save   func(target.Cursor)
+	save   func(target.Cursor) error
 
 	// row and state are the cursor.
 	row   int64
@@ -156,7 +156,9 @@ func (t *fileTarget) Finish() error {
 			return err
 		}
 		t.Close()
-		t.closeActive()
+		if err := t.closeActive(); err != nil {
+			return err
+		}
 	}
 	return t.renameClosed()
 }

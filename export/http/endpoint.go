@@ -76,7 +76,7 @@ func New(ctx context.Context, config deploy.HTTP, codec *compress.Codec) *Endpoi
 }
 
 // NewTarget implements target.Destination.
-func (e *Endpoint) NewTarget(source target.Source, save func(target.Cursor)) target.Target {
+func (e *Endpoint) NewTarget(source target.Source, save func(target.Cursor) error) target.Target {
 	return &sender{Endpoint: e, source: source, save: save}
 }
 

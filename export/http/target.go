@@ -17,7 +17,7 @@ type sender struct {
 	*Endpoint
 	target.Unbuffered
 	source target.Source
-	save   func(target.Cursor)
+	save   func(target.Cursor) error
 
 	// row and state are the cursor, which was last stored at saved.
 	row   int64
@@ -41,9 +41,9 @@ func (s *sender) cursor() target.Cursor {
 	return target.Cursor{Row: s.row, State: encoded}
 }
 
-func (s *sender) store() {
-	s.save(s.cursor())
+func (s *sender) store() error {
 	s.saved = time.Now()
+	return s.save(s.cursor())
 }
 
 func (s *sender) Open(stored target.Cursor) (target.Cursor, error) {
@@ -77,7 +77,9 @@ func (s *sender) send(b *batch) error {
 	known := s.state.Sending == b.last
 	if !known && (s.config.BatchRows > 1 || time.Since(s.saved) > target.Turn) {
 		s.state, known = state{Sending: b.last}, true
-		s.store()
+		if err := s.store(); err != nil {
+			return err
+		}
 	}
 	status, err := s.post(b)
 	if err == nil {
@@ -86,7 +88,7 @@ func (s *sender) send(b *batch) error {
 	}
 	if next := (state{b.last, status == http.StatusRequestEntityTooLarge}); !known || next.TooLarge && !s.state.TooLarge {
 		s.state = next
-		s.store()
+		return cmp.Or(s.store(), err)
 	}
 	return err
 }

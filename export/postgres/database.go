@@ -54,7 +54,7 @@ func New(ctx context.Context, name string, config deploy.Postgres, logger *slog.
 }
 
 // NewTarget implements target.Destination.
-func (d *Database) NewTarget(source target.Source, save func(target.Cursor)) target.Target {
+func (d *Database) NewTarget(source target.Source, save func(target.Cursor) error) target.Target {
 	return &tableTarget{Database: d, source: source, save: save}
 }
 

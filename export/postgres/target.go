@@ -21,7 +21,7 @@ type tableTarget struct {
 	*Database
 	target.Unbuffered
 	source target.Source
-	save   func(target.Cursor)
+	save   func(target.Cursor) error
 	// schema holds the tables and the cursors.
 	schema string
 }
@@ -76,8 +76,7 @@ func (t *tableTarget) Deliver(rows *target.Rows) (target.Cursor, error) {
 			return err
 		}
 		encoded, _ := json.Marshal(state{last}) // It holds only a number.
-		t.save(target.Cursor{Row: before, State: encoded})
-		return nil
+		return t.save(target.Cursor{Row: before, State: encoded})
 	}
 	// A change of the table commits by itself, so that its lock keeps readers out only briefly.
 	if err = t.transact(deliver); errors.Is(err, errUnfit) {

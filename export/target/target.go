@@ -29,8 +29,9 @@ type Destination interface {
 	// Check reports why rows could not be delivered now, as far as is cheap to tell.
 	Check() error
 	// NewTarget returns the target for one stream's rows. It may call save, which
-	// stores a cursor durably, before a step that must not be repeated.
-	NewTarget(source Source, save func(Cursor)) Target
+	// stores a cursor durably, before a step that must not be repeated. In a
+	// cluster that fails once another node has the target, and the step must then not be taken.
+	NewTarget(source Source, save func(Cursor) error) Target
 	// Expire removes what was delivered for these sources before a time.
 	Expire(sources []Source, before time.Time) error
 }

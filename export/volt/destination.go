@@ -36,7 +36,7 @@ func (d *Destination) rename(source target.Source) target.Source {
 func (d *Destination) Check() error { return d.Inner.Check() }
 
 // NewTarget implements target.Destination.
-func (d *Destination) NewTarget(source target.Source, save func(target.Cursor)) target.Target {
+func (d *Destination) NewTarget(source target.Source, save func(target.Cursor) error) target.Target {
 	return translator{d.Inner.NewTarget(d.rename(source), save), d}
 }
 

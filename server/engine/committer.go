@@ -160,6 +160,7 @@ func (c *committer) apply(p *proposal) {
 		c.batch.Journal(p.commit, p.journal)
 	}
 	c.storeKey(p)
+	c.storeMoves(p)
 	for _, route := range p.discards {
 		c.db.exports.Discard(c.batch, route)
 	}

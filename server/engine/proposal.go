@@ -26,6 +26,7 @@ type proposal struct {
 	changes    *storage.Changes
 	redefined  *redefinition
 	dedup      dedup
+	moves      []move
 	// written are the storage ids of the tables that change.
 	written []catalog.ID
 	// read are the storage ids that must not have changed after the commit readAt.
@@ -59,7 +60,7 @@ type redefinition struct {
 }
 
 func (p *proposal) isEmpty() bool {
-	return len(p.inserted)+len(p.deltas) == 0 && p.changes == nil && p.redefined == nil && len(p.discards) == 0 && p.dedup.key.name == ""
+	return len(p.inserted)+len(p.deltas) == 0 && p.changes == nil && p.redefined == nil && len(p.discards)+len(p.moves) == 0 && p.dedup.key.name == ""
 }
 
 // size returns about how many bytes the proposal adds to a batch.
@@ -71,7 +72,7 @@ func (p *proposal) size() int64 {
 // prepare fills in the transaction's proposal.
 func (t *Txn) prepare() (err error) {
 	p := &t.proposal
-	p.discards, p.latecomers, p.dedup = t.discards, t.late, t.dedup
+	p.discards, p.latecomers, p.dedup, p.moves = t.discards, t.late, t.dedup, t.moves
 	if t.definitions != nil {
 		if p.redefined, err = t.redefinition(); err != nil {
 			return err
@@ -102,7 +103,7 @@ func (t *Txn) prepare() (err error) {
 		return err
 	}
 	p.entry, p.queues, p.rows, p.editedAt = t.journal, t.inserts.Queues(nil), t.rows, t.editedAt
-	p.workspace, p.cascades = t.workspace, p.needsCascade(graph) || p.isBulk() || p.dedup.key.name != ""
+	p.workspace, p.cascades = t.workspace, p.needsCascade(graph) || p.isBulk() || p.dedup.key.name != "" || p.moves != nil
 	// Dropping must stay possible, since it is how a full disk is freed.
 	if len(p.inserted) > 0 || p.changes != nil {
 		if err := t.db.store.Admit(p.size()); err != nil {

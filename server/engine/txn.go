@@ -64,6 +64,7 @@ type txnState struct {
 	// discards are the routes whose backlog the commit drops.
 	discards   []export.Route
 	dedup      dedup
+	moves      []move
 	savepoints []savepoint
 }
 
@@ -148,7 +149,7 @@ func (t *Txn) Commit(ctx context.Context) error {
 		t.db.committer.awaitAccepted() // Pebble shows a key before its fsync.
 		return t.dedup.verdict(earlier.rows)
 	}
-	if t.inserts.IsEmpty() && !t.isWriter && t.dedup.key.name == "" {
+	if t.inserts.IsEmpty() && !t.isWriter && t.dedup.key.name == "" && t.moves == nil {
 		return nil
 	}
 	started := time.Now()
