@@ -113,7 +113,8 @@ const (
 	MaxQueriesOnStream = 100
 
 	// MaxSubscriptionBytes bounds the groups and rows of one subscription, and
-	// MaxAllSubscriptionsBytes those of all. Past them it ends with 53200.
+	// MaxAllSubscriptionsBytes those of all, and apart from those all the
+	// changes that wait for readers. Past them it ends with 53200.
 	MaxSubscriptionBytes     = 512 << 20
 	MaxAllSubscriptionsBytes = 2<<30 - 1
 

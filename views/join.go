@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weirdb/weir/sql/aggregate"
@@ -24,6 +25,7 @@ type joinFlow struct {
 	// unmatched counts the rows of the side that comes from a stream, if one does.
 	unmatched *int64
 	streamed  int
+	env       *expr.Env
 
 	probing, found []int32
 }
@@ -39,7 +41,7 @@ func (b *flowBuilder) join(node *plan.Join) flow {
 	f := &joinFlow{
 		node: node, sides: [2]side{b.side(node.Left, node.LeftKeys), b.side(node.Right, node.RightKeys)},
 		pairs: types.NewBatch(plan.TypesOf(both)...), keep: picker(both, node.Output()), unmatched: b.unmatched,
-		streamed: slices.IndexFunc([]plan.Node{node.Left, node.Right}, plan.ReadsStream),
+		streamed: slices.IndexFunc([]plan.Node{node.Left, node.Right}, plan.ReadsStream), env: b.env,
 	}
 	if len(node.Conditions) > 0 {
 		f.condition = b.compile([]expr.Expr{expr.And(node.Conditions...)}, both)[0]
@@ -217,7 +219,7 @@ func (f *joinFlow) eachRun(from int, rows *types.Batch, state *State, m *matches
 			}
 		}
 		f.probing, f.found = probing, found
-		if err = f.keepMeeting(from, rows, m); err == nil {
+		if err = cmp.Or(f.env.Canceled(), f.keepMeeting(from, rows, m)); err == nil {
 			err = visit(first, end)
 		}
 	}

@@ -251,10 +251,7 @@ func (s *Statement) streamWriter(relation *catalog.Relation) (_ *streams.Writer,
 			return nil, nil, err
 		}
 	}
-	if state, err = s.readForTaps(stream, state); err != nil {
-		return nil, nil, err
-	}
-	if state != nil {
+	if state = s.readForTaps(stream, state); state != nil {
 		state = s.unexpired(state)
 	}
 	writer, err := s.txn.inserts.Writer(stream)

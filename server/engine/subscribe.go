@@ -18,6 +18,12 @@ func (t *Txn) Subscribe(ctx context.Context, query *live.Query) (*live.Subscript
 		return nil, sql.Errorf(sql.ActiveSQLTransaction, "SUBSCRIBE cannot run in a transaction that has written").
 			WithHint("Commit first. Statements that are sent in one query share a transaction.")
 	}
+	// What is due by now is not in the first result.
+	for _, source := range query.Plan.View.Sources {
+		if t.catchUp(ctx, []catalog.ID{source.ID}); source.TTL != nil {
+			t.db.sweeper.sweep(ctx, source, sweepPause)
+		}
+	}
 	return t.db.live.Subscribe(ctx, query, func(streams []catalog.ID) error {
 		if err := t.db.locks.outwait(ctx, t.locks.timeout, feeders(t.db.Catalog(), streams)); err != nil {
 			return err
@@ -105,17 +111,16 @@ func (d *definitions) tapped(id catalog.ID, hub *live.Hub) (*streams.Stream, err
 
 // readForTaps returns the state that subscriptions join a stream's rows to, or known if they
 // join nothing. The transaction does not depend on what they read.
-func (s *Statement) readForTaps(stream *streams.Stream, known *views.State) (state *views.State, err error) {
-	state = known
+func (s *Statement) readForTaps(stream *streams.Stream, known *views.State) *views.State {
 	for _, source := range stream.JoinedByTaps {
 		if s.tables == nil {
 			s.takeSnapshot(true)
 		}
-		if state, err = s.read(source, nil); err != nil {
-			return nil, err
-		}
+		// A view on views may fail on the transaction's work so far. It is then read as committed, and fails nobody.
+		_, _ = s.read(source, nil)
+		known = s.state
 	}
-	return state, nil
+	return known
 }
 
 // watchedRows are the changed rows of tables that a transaction keeps for subscriptions.

@@ -5,7 +5,7 @@ import "github.com/prometheus/client_golang/prometheus"
 var (
 	subscriptionsMetric     = prometheus.NewDesc("weir_subscriptions", "Open subscriptions.", nil, nil)
 	subscribedQueriesMetric = prometheus.NewDesc("weir_subscription_queries", "Queries that run for them. Subscriptions that are alike share one.", nil, nil)
-	subscriptionBytesMetric = prometheus.NewDesc("weir_subscription_bytes", "Memory that their results take.", nil, nil)
+	subscriptionBytesMetric = prometheus.NewDesc("weir_subscription_bytes", "Memory that their results take, with the changes that wait for readers.", nil, nil)
 )
 
 type subscriptionCollector struct{ db *Database }

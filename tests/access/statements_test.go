@@ -52,6 +52,7 @@ var guarded = []string{
 	"COPY t FROM STDIN", "COPY s FROM STDIN", "COPY t TO STDOUT", "COPY m TO STDOUT", "COPY (TABLE w) TO STDOUT",
 	"COPY private.open TO STDOUT", "COPY private.open FROM STDIN", "COPY home.own TO 'FILE'", "COPY home.own FROM 'FILE'",
 	"EXPLAIN SELECT * FROM t", "EXPLAIN ANALYZE DELETE FROM t", "DECLARE c CURSOR FOR TABLE t", "DECLARE c CURSOR WITH HOLD FOR TABLE m",
+	"DECLARE c CURSOR FOR SUBSCRIBE TABLE s", "DECLARE c CURSOR FOR SUBSCRIBE TABLE m", "DECLARE c CURSOR FOR SUBSCRIBE TABLE w",
 	"EXECUTE prepared", "EXPLAIN EXECUTE prepared", "PREPARE p AS TABLE private.open",
 	"SET ROLE other", "SET LOCAL ROLE weir", "SET SESSION AUTHORIZATION other",
 
@@ -147,6 +148,9 @@ func TestEveryKindOfStatementIsListed(t *testing.T) {
 		trees, _ := parser.Parse(text) // The parser itself refuses some.
 		for _, tree := range trees {
 			listed = append(listed, reflect.TypeOf(tree).Elem().Name())
+			if cursor, ok := tree.(*ast.DeclareCursor); ok { // Only in a cursor does SUBSCRIBE return.
+				listed = append(listed, reflect.TypeOf(cursor.Query).Elem().Name())
+			}
 			if alter, ok := tree.(*ast.Alter); ok {
 				listed = append(listed, reflect.TypeOf(alter.Actions[0]).Elem().Name())
 			}

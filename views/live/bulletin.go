@@ -1,6 +1,8 @@
 package live
 
 import (
+	"sync/atomic"
+
 	"github.com/weirdb/weir/sql/plan"
 	"github.com/weirdb/weir/sql/types"
 )
@@ -28,18 +30,35 @@ type change struct {
 	values string
 }
 
+func (c change) size() int { return len(c.values) + overheadBytes }
+
 // A bulletin is changes that end in a mark. It never changes, so subscriptions share it.
 type bulletin struct {
 	changes []change
 	bytes   int
 	// batch has the changes decoded, if they are few.
 	batch *types.Batch
+	// holders counts the subscriptions that have yet to read it.
+	holders atomic.Int32
+}
+
+// hold counts the bulletin in a total until the last release.
+func (b *bulletin) hold(total *atomic.Int64) {
+	if b.holders.Add(1) == 1 {
+		total.Add(int64(b.bytes))
+	}
+}
+
+func (b *bulletin) release(total *atomic.Int64) {
+	if b.holders.Add(-1) == 0 {
+		total.Add(-int64(b.bytes))
+	}
 }
 
 func newBulletin(changes []change, columns []types.Column) *bulletin {
 	b := &bulletin{changes: changes}
 	for _, c := range changes {
-		b.bytes += len(c.values) + overheadBytes
+		b.bytes += c.size()
 	}
 	if len(firstBatch(changes)) == len(changes) {
 		b.batch = decode(changes, columns)

@@ -33,9 +33,9 @@ type Hub struct {
 	epoch    atomic.Uint64
 	recorder recorder
 	due      chan struct{}
-	// bytes is the memory of all results.
-	bytes   atomic.Int64
-	running sync.WaitGroup
+	// bytes is the memory of all results, and backlog that of what waits for readers.
+	bytes, backlog atomic.Int64
+	running        sync.WaitGroup
 
 	// mu also guards what each feed shares with the hub. It is taken before the database's lock.
 	mu            sync.Mutex
@@ -54,11 +54,11 @@ func NewHub(between Between, clock func() int64, limits Limits) *Hub {
 // Wait returns once the hub holds nothing of the database. Every subscription must be closed.
 func (h *Hub) Wait() { h.running.Wait() }
 
-// Stats returns the number of open subscriptions, of the distinct queries among them, and the bytes that their results take.
+// Stats returns the number of open subscriptions, of the distinct queries among them, and the bytes that their rows take.
 func (h *Hub) Stats() (subscriptions, queries int, bytes int64) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.subscriptions, len(h.feeds), h.bytes.Load()
+	return h.subscriptions, len(h.feeds), h.bytes.Load() + h.backlog.Load()
 }
 
 // Subscribe starts a subscription, which the caller closes. It returns once the present result is ready.

@@ -25,6 +25,10 @@ func (l Limits) totalTooLarge() error {
 	return outOfMemory("The rows of all subscriptions take more than %d MiB.", l.TotalBytes)
 }
 
+func (l Limits) backlogsTooLarge() error {
+	return outOfMemory("The changes that wait for all subscribers take more than %d MiB.", l.TotalBytes)
+}
+
 func outOfMemory(detail string, limit int) error {
 	return sql.Errorf(sql.OutOfMemory, "out of memory").WithDetail(detail, limit>>20).
 		WithHint("Subscribe to fewer rows or groups.")
