@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/weirdb/weir/tests/harness"
 )
@@ -38,8 +39,17 @@ func watch(db *database, before, after string, args ...string) {
 	await(before)
 	db.run("INSERT INTO sale VALUES ('jam', 1)")
 	await(after)
-	_ = client.Process.Signal(os.Interrupt)
-	_ = client.Wait() // Each has its own way to report the interruption.
+	// A cancel request that overtakes its statement is lost, as in PostgreSQL, and a user then presses the key again.
+	ended := make(chan error)
+	go func() { ended <- client.Wait() }()
+	for running := true; running; {
+		_ = client.Process.Signal(os.Interrupt)
+		select {
+		case <-ended:
+			running = false
+		case <-time.After(time.Second):
+		}
+	}
 	db.awaitMetric("weir_subscriptions", 0)
 }
 
