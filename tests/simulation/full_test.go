@@ -104,12 +104,14 @@ func TestFullDiskRefusesWritesAndRecovers(t *testing.T) {
 // Free space is measured only now and then, so a commit can meet the end of the disk in the middle of its write.
 func TestCommitWaitsForRoom(t *testing.T) {
 	f := newFullDisk(t)
+	f.disk.mu.Lock()
 	f.disk.judge = func(kind step, path string) verdict {
 		if isWAL(path) && kind == writeStep && !f.waiting.Load() {
 			f.disk.room.Store(exhausted)
 		}
 		return proceed
 	}
+	f.disk.mu.Unlock()
 	done := make(chan error)
 	go func() {
 		_, err := query(f.server.connect(), "INSERT INTO t SELECT repeat('n', 10000) FROM generate_series(1, 300)")
