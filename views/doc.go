@@ -14,4 +14,6 @@
 //
 // A view that compares times with now() folds each row with the time for which it counts
 // (window.go). Its Agenda (agenda.go) says when a group is due, and makes the delta that moves it on.
+//
+// A subscription has a private view (private.go, tap.go, barrier.go), which package live runs.
 package views
