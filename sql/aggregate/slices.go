@@ -26,10 +26,8 @@ type slicing struct {
 type role uint8
 
 const (
-	// keepsTotals is for any table whose aggregates may be read.
-	keepsTotals role = iota
-	// holdsChanges only collects slices.
-	holdsChanges
+	// holdsChanges only collects slices. Any other table, with the zero role too, keeps their totals.
+	holdsChanges role = iota + 1
 	// holdsWhole has every row of its groups, so a slice that has none has nothing.
 	holdsWhole
 	// holdsCopies shares the slices of a source that does not change while it is in use.
