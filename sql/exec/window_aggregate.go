@@ -93,7 +93,12 @@ func (a *windowAggregate) appendRunning(out *types.Vector, at *place, frame *win
 		for a.folded < end {
 			rows := a.values.from(a.folded, end, &a.view)
 			a.groups, a.folded = filled(a.groups, rows.Len, 0), a.folded+rows.Len
-			if err := cmp.Or(a.run.failure, a.folder.FoldInto(a.table, a.groups, rows), a.checkStates()); err != nil {
+			err := cmp.Or(a.run.failure, a.folder.FoldInto(a.table, a.groups, rows))
+			// Measuring the state costs as much as folding a row.
+			if err == nil && (rows.Len > 1 || a.folded%fanOut == 0) {
+				err = a.checkStates()
+			}
+			if err != nil {
 				return err
 			}
 		}
