@@ -15,14 +15,14 @@ import (
 // twins are a server with a tiny budget and one with plenty, which are given the same statements.
 type twins struct {
 	*testing.T
-	server      *harness.Server
-	conn, judge *pgx.Conn
-	relations   []string
+	server, plenty *harness.Server
+	conn, judge    *pgx.Conn
+	relations      []string
 }
 
 func newTwins(t *testing.T, config harness.Config, schema string, relations ...string) *twins {
-	w := &twins{T: t, server: harness.Serve(t, config), relations: relations}
-	w.conn, w.judge = harness.Connect(t, w.server.URL()), harness.Connect(t, harness.Serve(t, harness.Config{}).URL())
+	w := &twins{T: t, server: harness.Serve(t, config), plenty: harness.Serve(t, harness.Config{}), relations: relations}
+	w.conn, w.judge = harness.Connect(t, w.server.URL()), harness.Connect(t, w.plenty.URL())
 	w.run(schema)
 	return w
 }
@@ -137,14 +137,30 @@ func TestAParallelCopySpills(t *testing.T) {
 	w := newTwins(t, harness.Config{Args: []string{"--memory", "64MiB"}},
 		"CREATE STREAM s (k integer); CREATE MATERIALIZED VIEW v AS SELECT k, count(*) AS n FROM s GROUP BY k")
 	var data strings.Builder
-	for i := range 1_000_000 {
-		fmt.Fprintln(&data, i*7%800_000)
+	for i := range 1_200_000 {
+		fmt.Fprintln(&data, i*7%1_000_000)
 	}
 	w.spills(func() { w.copy("s", data.String()) })
 	w.compare("SELECT n, count(*), sum(k) FROM v GROUP BY n")
-	if groups := w.server.Metric(t, `weir_view_groups{view="v"}`); groups != 800_000 {
+	if groups := w.server.Metric(t, `weir_view_groups{view="v"}`); groups != 1_000_000 {
 		t.Errorf("%v groups are counted", groups)
 	}
+	if spilled := w.plenty.Metric(t, "weir_spilled_bytes_total"); spilled > 0 {
+		t.Errorf("under the default budget, %v bytes have spilled", spilled)
+	}
+}
+
+func TestASubscriberSeesACommitThatHasSpilled(t *testing.T) {
+	server := harness.Serve(t, tiny)
+	writer, reader := harness.Connect(t, server.URL()), harness.Connect(t, server.URL())
+	harness.Run(t, writer, "CREATE STREAM s (k integer); CREATE MATERIALIZED VIEW v AS SELECT k, count(*) AS n FROM s GROUP BY k")
+	harness.Run(t, reader, "BEGIN; DECLARE c CURSOR FOR SUBSCRIBE SELECT k, n FROM v WHERE k IN (1, 30000)")
+	harness.Run(t, writer, "INSERT INTO s SELECT generate_series(1, 30000)")
+	var seen string
+	harness.Eventually(t, "both rows have come", func() bool {
+		seen += harness.Run(t, reader, "FETCH 1 c") + "\n"
+		return strings.Contains(seen, "|1|1\n") && strings.Contains(seen, "|30000|1\n")
+	})
 }
 
 func TestAHugeTransactionOnTables(t *testing.T) {
@@ -168,7 +184,9 @@ func TestAHugeTransactionOnTables(t *testing.T) {
 	if failed := failure(t.Context(), w.conn, "CREATE UNIQUE INDEX ON t (amount, word, few, k) NULLS NOT DISTINCT"); failed.Code != "23505" {
 		t.Errorf("a unique index takes repeated keys: %v", failed)
 	}
-	w.spills(func() { w.run("CREATE MATERIALIZED VIEW later AS SELECT id / 2 AS pair, sum(amount) FROM t GROUP BY 1") })
+	w.spills(func() {
+		w.run("CREATE MATERIALIZED VIEW later AS SELECT id / 2 AS pair, sum(amount) FROM t GROUP BY 1")
+	})
 	w.run("UPDATE t SET few = 9 WHERE id = 6")
 	w.crash()
 	w.compare("SELECT * FROM later", "SELECT id FROM t WHERE word BETWEEN 'w' AND 'x'")
