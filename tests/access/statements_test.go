@@ -57,6 +57,7 @@ var guarded = []string{
 	"SET ROLE other", "SET LOCAL ROLE weir", "SET SESSION AUTHORIZATION other",
 
 	"CREATE TABLE x (v int)", "CREATE TABLE private.x (v int)", "CREATE TABLE x AS SELECT 1", "CREATE TABLE home.x AS TABLE t",
+	"CREATE STREAM home.x AS TABLE s", "CREATE STREAM home.x AS CHANGES OF t", "CREATE ALERT home.x AS TABLE m",
 	"CREATE STREAM x (v int)", "CREATE STREAM home.x EXPORT TO TARGET archive (v int)", "CREATE SEQUENCE x",
 	"CREATE SEQUENCE x OWNED BY t.v", "CREATE VIEW x AS SELECT 1", "CREATE OR REPLACE VIEW w AS SELECT 1 AS v",
 	"CREATE VIEW home.x AS TABLE private.open", "CREATE VIEW home.x AS SELECT count(*) FROM s",
