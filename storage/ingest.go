@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 
 	"github.com/cockroachdb/pebble/v2/objstorage"
@@ -134,7 +136,9 @@ func (s *Store) ingest(record []byte) error {
 		if segment := binary.BigEndian.Uint64(number); segment != 0 {
 			// Pebble removes what it takes in, but a crash may make it do so again.
 			links = append(links, s.scratchPath())
-			err = vfs.LinkOrCopy(s.fs, s.segmentPath(segment), links[len(links)-1])
+			if err = vfs.LinkOrCopy(s.fs, s.segmentPath(segment), links[len(links)-1]); errors.Is(err, fs.ErrNotExist) {
+				err = fmt.Errorf("%w: %s is missing", ErrDamaged, s.segmentPath(segment))
+			}
 		} else if len(links) > 0 {
 			err, links = s.db.Ingest(context.Background(), links), nil
 		}
