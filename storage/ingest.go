@@ -137,7 +137,7 @@ func (s *Store) ingest(record []byte) error {
 			// Pebble removes what it takes in, but a crash may make it do so again.
 			links = append(links, s.scratchPath())
 			if err = vfs.LinkOrCopy(s.fs, s.segmentPath(segment), links[len(links)-1]); errors.Is(err, fs.ErrNotExist) {
-				err = fmt.Errorf("%w: %s is missing", ErrDamaged, s.segmentPath(segment))
+				err = damaged(s.segmentPath(segment), "is missing")
 			}
 		} else if len(links) > 0 {
 			err, links = s.db.Ingest(context.Background(), links), nil
