@@ -188,3 +188,19 @@ func ask(t *testing.T, server *harness.Server, query string) (answer, complaint 
 	server.Kill()
 	return "", server.Log()
 }
+
+func TestDiscardGivesUpADamagedOutbox(t *testing.T) {
+	server, files, conn := serveStream(t, "")
+	files.breakIt()
+	harness.Run(t, conn, "INSERT INTO s SELECT repeat(md5(n::text), 100), 1 FROM generate_series(1, 200) n")
+	segment := files.names("data/segments")[0]
+	must(t, os.Truncate(files.path("data/segments", segment), 1000))
+	files.mend()
+	harness.Eventually(t, "weir_exports names the file", func() bool {
+		return strings.Contains(harness.Run(t, conn, "SELECT last_error FROM weir_exports"), segment)
+	})
+	harness.Run(t, conn, "ALTER STREAM s DISCARD BACKLOG")
+	harness.Run(t, conn, "INSERT INTO s VALUES ('a', 1)")
+	awaitDelivery(t, server)
+	expect(t, exported(t, server, files), "k,x\na,1\n")
+}

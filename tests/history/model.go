@@ -3,6 +3,7 @@ package history
 import (
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"time"
 
 	"github.com/anishathalye/porcupine"
@@ -43,10 +44,10 @@ func (r request) String() string {
 }
 
 type reply struct {
-	// inDoubt says that the connection was lost, so the request may have taken effect or not.
-	inDoubt bool
-	value   int64
-	seen    view
+	// lost says that the request took effect, but its connection ended before the reply.
+	lost  bool
+	value int64
+	seen  view
 }
 
 // A view is what a read returns. It has each part of the state as several relations show it.
@@ -77,13 +78,15 @@ func (s state) apply(r request) (state, reply) {
 	return s, reply{seen: s.view()}
 }
 
-// A request in doubt has no end, so one that took no effect can be put after all others.
+var hashSeed = maphash.MakeSeed()
+
 var model = porcupine.Model{
 	Init: func() any { return state{} },
+	Hash: func(s any) uint64 { return maphash.Comparable(hashSeed, s.(state)) },
 	Step: func(before, input, output any) (bool, any) {
 		after, want := before.(state).apply(input.(request))
 		got := output.(reply)
-		return got.inDoubt || got == want, after
+		return got.lost || got == want, after
 	},
 	DescribeOperation: func(input, output any) string { return fmt.Sprintf("%v: %+v", input, output) },
 }

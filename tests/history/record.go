@@ -19,6 +19,9 @@ import (
 // Schema makes what Record works on, anew. Run it on one node before each recording.
 const Schema = `
 	DROP STREAM IF EXISTS first CASCADE; DROP STREAM IF EXISTS second CASCADE; DROP TABLE IF EXISTS register CASCADE;
+	DROP STREAM IF EXISTS receipt CASCADE;
+	CREATE STREAM receipt (v bigint);
+	CREATE MATERIALIZED VIEW receipts AS SELECT DISTINCT v FROM receipt;
 	CREATE STREAM first (v bigint);
 	CREATE STREAM second (v bigint);
 	CREATE TABLE register (v bigint, previous bigint);
@@ -37,14 +40,15 @@ var readings = []string{
 
 // text returns one transaction. Its rows are the reply.
 func (r request) text() string {
-	insert := fmt.Sprintf("INSERT INTO first VALUES (%d); INSERT INTO second VALUES (%[1]d)", r.value)
+	receipt := fmt.Sprintf("; INSERT INTO receipt VALUES (%d)", r.value)
+	insert := fmt.Sprintf("INSERT INTO first VALUES (%d); INSERT INTO second VALUES (%[1]d)", r.value) + receipt
 	switch r.kind {
 	case add:
 		return insert
 	case swap:
 		return fmt.Sprintf("UPDATE register SET previous = v, v = %d RETURNING previous; %s", r.value, insert)
 	case drain:
-		return "WITH d AS (DELETE FROM by_key RETURNING v) SELECT sum(v) FROM d; DELETE FROM total; DELETE FROM other"
+		return "WITH d AS (DELETE FROM by_key RETURNING v) SELECT sum(v) FROM d; DELETE FROM total; DELETE FROM other" + receipt
 	case read:
 		return "SELECT (" + strings.Join(readings, "), (") + ")"
 	}
@@ -89,8 +93,10 @@ type recorder struct {
 	// clock orders the starts and ends of all requests.
 	clock, sent atomic.Int64
 
-	mu       sync.Mutex
-	history  History
+	mu      sync.Mutex
+	history History
+	// inDoubt has the writes that lost their connection.
+	inDoubt  History
 	failures error
 }
 
@@ -107,7 +113,30 @@ func Record(ctx context.Context, workload Workload) (History, error) {
 		})
 	}
 	clients.Wait()
-	return r.history, r.failures
+	if r.failures != nil {
+		return nil, r.failures
+	}
+	err := r.settle(ctx)
+	return r.history, err
+}
+
+// settle adds the writes in doubt that have left a receipt. Leaving the check to try each at every place would take exponential time.
+func (r *recorder) settle(ctx context.Context) error {
+	conn, err := r.connect(ctx, 0)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	for _, operation := range r.inDoubt {
+		results, err := conn.Exec(ctx, fmt.Sprint("SELECT v FROM receipts WHERE v = ", operation.Input.(request).value)).ReadAll()
+		if err != nil {
+			return err
+		}
+		if len(results[0].Rows) > 0 {
+			r.history = append(r.history, operation)
+		}
+	}
+	return nil
 }
 
 func (r *recorder) runClient(ctx context.Context, id int) error {
@@ -153,14 +182,13 @@ func (r *recorder) send(ctx context.Context, conn *pgconn.PgConn, id int, q requ
 		}
 		return fmt.Errorf("%v: %w", q, err)
 	}
-	if err != nil {
-		if _ = conn.Close(ctx); q.kind >= read {
-			return nil
-		}
-		operation.Output, operation.Return = reply{inDoubt: true}, math.MaxInt64
-	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.history = append(r.history, operation)
+	if err == nil {
+		r.history = append(r.history, operation)
+	} else if _ = conn.Close(ctx); q.kind < read {
+		operation.Output, operation.Return = reply{lost: true}, math.MaxInt64
+		r.inDoubt = append(r.inDoubt, operation)
+	}
 	return nil
 }

@@ -1,5 +1,5 @@
 // Package simulation crashes the whole database on a disk in memory, and checks
-// it against a plain model. It also damages data folders, and fills their disk.
+// it against a plain model. It also fills that disk.
 //
 // A seed picks the workload, the settings, the faults and the crash points. It
 // runs in a child process, under testing/synctest, so that timers cost no time.
