@@ -78,18 +78,11 @@ func BindSubscription(written *ast.Select, params []*types.Vector, ctx *Context)
 		return nil, err
 	}
 	b.maintained, b.subscribed = true, true
-	q, err := b.bindQuery(written, nil)
+	rows, columns, err := b.bindResult(written)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := b.branch(q)
-	if err != nil {
-		return nil, err
-	}
-	s := &Subscription{Limit: NoLimit, Restricted: b.plan.Restricted, Personal: b.plan.Restricted != nil}
-	for i, out := range q.outputs {
-		s.Columns = append(s.Columns, types.Column{Name: out.name, Type: rows.Reads[i].Type})
-	}
+	s := &Subscription{Columns: columns, Limit: NoLimit, Restricted: b.plan.Restricted, Personal: b.plan.Restricted != nil}
 	if err := b.subscribe(s, rows, params); err != nil {
 		return nil, reworded(err)
 	}

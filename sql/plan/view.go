@@ -96,25 +96,18 @@ func bindView(written *ast.Select, relation *catalog.Relation, ctx *Context) (*V
 		return nil, err
 	}
 	b.view, b.maintained = relation, true
-	q, err := b.bindQuery(written, nil)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := b.branch(q)
+	rows, columns, err := b.bindResult(written)
 	if err != nil {
 		return nil, err
 	}
 	if len(b.typer.Params) > 0 {
 		return nil, sql.Errorf(sql.FeatureNotSupported, "materialized views may not be defined using bound parameters")
 	}
-	view := &View{}
+	view := &View{Columns: columns}
 	if relation != nil {
 		view.Identity = b.identifyView(&rows, relation)
 	}
 	view.Outputs = refs(rows.Reads)
-	for i, out := range q.outputs {
-		view.Columns = append(view.Columns, types.Column{Name: out.name, Type: rows.Reads[i].Type})
-	}
 	if err := b.split(view, rows, relation); err != nil {
 		return nil, err
 	}
@@ -124,6 +117,18 @@ func bindView(written *ast.Select, relation *catalog.Relation, ctx *Context) (*V
 		}
 	}
 	return view, b.finishInput(view)
+}
+
+// bindResult binds a whole query, and describes its columns.
+func (b *binder) bindResult(written *ast.Select) (rows Branch, columns []types.Column, err error) {
+	q, err := b.bindQuery(written, nil)
+	if err == nil {
+		rows, err = b.branch(q)
+	}
+	for i := 0; err == nil && i < len(q.outputs); i++ {
+		columns = append(columns, types.Column{Name: q.outputs[i].name, Type: rows.Reads[i].Type})
+	}
+	return rows, columns, err
 }
 
 // split finds the query's grouping, and makes Outputs and Having read its columns.

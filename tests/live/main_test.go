@@ -163,7 +163,7 @@ func (c *cursor) reach(want string) {
 }
 
 // expectEnd fails the test unless the next thing that the cursor gives is an error with a SQLSTATE.
-func (c *cursor) expectEnd(code string) *pgconn.PgError {
+func (c *cursor) expectEnd(code string) pgconn.PgError {
 	c.t.Helper()
 	changes, err := c.untilMark()
 	if len(changes) > 0 {
@@ -177,11 +177,11 @@ func try(t *testing.T, conn *pgx.Conn, statements string) error {
 	return err
 }
 
-func expectCode(t *testing.T, what string, err error, code string) *pgconn.PgError {
+func expectCode(t *testing.T, what string, err error, code string) pgconn.PgError {
 	t.Helper()
 	failure, ok := errors.AsType[*pgconn.PgError](err)
 	if !ok || failure.Code != code {
 		t.Fatalf("%s: got %v, want SQLSTATE %s", what, err, code)
 	}
-	return failure
+	return *failure
 }
