@@ -1,5 +1,7 @@
 package sql
 
+import "time"
+
 // Whatever a client can grow has its bound here.
 const (
 	// MaxMessageBytes bounds one protocol message, and so one query text.
@@ -40,10 +42,6 @@ const (
 	// that read other views twice can double at each level. Past it: 54001.
 	MaxPlanColumns = 1 << 20
 
-	// MaxDeltaBytes bounds the groups that one transaction changes in one view,
-	// which are in memory until it commits. Past it: 53200.
-	MaxDeltaBytes = 2 << 30
-
 	// MaxParameters is the most that a Bind message can carry. Past it: 42P02.
 	MaxParameters = 65535
 
@@ -61,6 +59,9 @@ const (
 
 	// DefaultMaxConnections bounds the open sessions, unless --max-connections does. Past it: 53300.
 	DefaultMaxConnections = 4096
+
+	// DefaultLoginTimeout is how long a connection has to log in, unless --login-timeout says otherwise. Past it, it is closed.
+	DefaultLoginTimeout = time.Minute
 
 	// These bound what one session keeps by name. Past them: 54000.
 	MaxPreparedStatements = 100_000

@@ -11,7 +11,7 @@ import (
 )
 
 // FormatVersion is the version of the data folder that this build writes.
-const FormatVersion = 1
+const FormatVersion = 2
 
 const (
 	formatFile = "FORMAT"
@@ -49,17 +49,16 @@ func (s *Store) lockFolder() error {
 	return err
 }
 
-// checkFormat reports whether the folder is set up, and refuses an unknown version.
-func (s *Store) checkFormat() (exists bool, err error) {
+// checkFormat returns the folder's version, or 0 if it is not set up, and refuses an unknown one.
+func (s *Store) checkFormat() (version int, err error) {
 	file, err := s.fs.Open(s.path(formatFile))
 	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
+		return 0, nil
 	} else if err != nil {
-		return false, err
+		return 0, err
 	}
 	defer file.Close()
-	_, err = readFormat(file)
-	return true, err
+	return readFormat(file)
 }
 
 func readFormat(file io.Reader) (version int, err error) {
@@ -70,6 +69,15 @@ func readFormat(file io.Reader) (version int, err error) {
 		return 0, fmt.Errorf("it has storage format %d, and this weir reads only up to %d; run a newer weir", version, FormatVersion)
 	}
 	return version, nil
+}
+
+// upgrade stamps an older folder before anything that its build would misread is written. Each version only adds to the last.
+func (s *Store) upgrade(from int) error {
+	s.logger.Info("raising the storage format", "from", from, "to", FormatVersion)
+	if err := s.beginSetup(); err != nil {
+		return err
+	}
+	return s.finishSetup()
 }
 
 func (s *Store) beginSetup() error {

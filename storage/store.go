@@ -69,7 +69,8 @@ func (s *Store) open(cacheBytes int64) error {
 	if err := s.lockFolder(); err != nil {
 		return err
 	}
-	exists, err := s.checkFormat()
+	version, err := s.checkFormat()
+	exists := version > 0
 	if err == nil && !exists {
 		err = s.beginSetup()
 	}
@@ -90,8 +91,10 @@ func (s *Store) open(cacheBytes int64) error {
 	if err := errors.Join(s.clearScratch(), s.sweepSegments()); err != nil {
 		return err
 	}
-	if s.journal, err = s.OpenLog(journalID); err != nil || exists {
+	if s.journal, err = s.OpenLog(journalID); err != nil || version == FormatVersion {
 		return err
+	} else if exists {
+		return s.upgrade(version)
 	}
 	return s.finishSetup()
 }

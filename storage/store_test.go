@@ -42,7 +42,7 @@ func open(t testing.TB, files storage.FS) *storage.Store {
 func TestOpenRefuses(t *testing.T) {
 	for _, c := range []struct{ file, content, want string }{
 		{"notes.txt", "", `is not a weir data folder (it holds "notes.txt")`},
-		{"FORMAT", "weir storage format 2\n", "it has storage format 2, and this weir reads only up to 1"},
+		{"FORMAT", "weir storage format 3\n", "it has storage format 3, and this weir reads only up to 2"},
 		{"FORMAT", "ext4\n", "does not name a weir storage format"},
 		{"FORMAT", "weir storage format 1\n", "does not exist"},
 	} {

@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -27,6 +28,8 @@ func script(t *testing.T, version int, part string) string {
 }
 
 func fixturePath(version int) string { return fmt.Sprintf("testdata/v%d.zip", version) }
+
+func backupPath(version int) string { return fmt.Sprintf("testdata/v%d.weirbackup", version) }
 
 func restart(t *testing.T, server *harness.Server, between func() error) {
 	if err := errors.Join(server.Stop(), between(), server.Start()); err != nil {
@@ -76,10 +79,24 @@ func writeFixture(t *testing.T, version int) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	archive := zip.NewWriter(file)
-	if err := errors.Join(archive.AddFS(os.DirFS(fill(t, version).DataDir())), archive.Close(), file.Close()); err != nil {
+	archive, server := zip.NewWriter(file), fill(t, version)
+	if err := errors.Join(archive.AddFS(os.DirFS(server.DataDir())), archive.Close(), file.Close(), server.Start()); err != nil {
 		t.Fatal(err)
 	}
+	if err := weir("backup", "--url", server.URL(), backupPath(version)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func weir(args ...string) error {
+	binary, err := harness.Binary()
+	if err != nil {
+		return err
+	}
+	if output, err := exec.Command(binary, args...).CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, output)
+	}
+	return nil
 }
 
 func TestAnOldFolderReadsAsANewOneDoes(t *testing.T) {
@@ -91,12 +108,21 @@ func TestAnOldFolderReadsAsANewOneDoes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		old := harness.Serve(t, harness.Config{})
-		restart(t, old, func() error {
-			return errors.Join(os.RemoveAll(old.DataDir()), os.CopyFS(old.DataDir(), archive), archive.Close())
-		})
-		if got, want := contents(t, old, version), contents(t, fill(t, version), version); got != want {
-			t.Errorf("format %d reads as\n%s\nbut a new folder as\n%s", version, got, want)
+		defer archive.Close()
+		ways := map[string]func(dir string) error{"folder": func(dir string) error { return os.CopyFS(dir, archive) }}
+		if version > 1 {
+			ways["backup"] = func(dir string) error { return weir("restore", backupPath(version), "--data", dir) }
+		}
+		want := contents(t, fill(t, version), version)
+		for way, unpack := range ways {
+			old := harness.Serve(t, harness.Config{})
+			restart(t, old, func() error { return errors.Join(os.RemoveAll(old.DataDir()), unpack(old.DataDir())) })
+			if got := contents(t, old, version); got != want {
+				t.Errorf("the %s of format %d reads as\n%s\nbut a new folder as\n%s", way, version, got, want)
+			}
+			if stamp, _ := os.ReadFile(filepath.Join(old.DataDir(), "FORMAT")); !strings.HasSuffix(string(stamp), fmt.Sprintln(storage.FormatVersion)) {
+				t.Errorf("the %s of format %d is left as %q", way, version, stamp)
+			}
 		}
 	}
 }

@@ -2,6 +2,11 @@ package limits
 
 import (
 	"errors"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"os"
+	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -34,3 +39,19 @@ func checkBothSides(t *testing.T, memory string, cases []Case) {
 func TestEachLimitHoldsOnBothSides(t *testing.T) { checkBothSides(t, "4GiB", Cases()) }
 
 func TestWhatOutgrowsTheMemoryFailsAlone(t *testing.T) { checkBothSides(t, Memory, MemoryCases()) }
+
+func TestTheManualHasEveryLimit(t *testing.T) {
+	page, err := os.ReadFile("../../docs/limits.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	source, err := parser.ParseFile(token.NewFileSet(), "../../sql/limits.go", nil, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for node := range ast.Preorder(source) {
+		if limit, ok := node.(*ast.ValueSpec); ok && !strings.Contains(string(page), "`"+limit.Names[0].Name+"`") {
+			t.Errorf("docs/limits.md lacks %s", limit.Names[0].Name)
+		}
+	}
+}

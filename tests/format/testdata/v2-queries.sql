@@ -1,0 +1,12 @@
+SELECT * FROM keys ORDER BY i;
+SELECT * FROM totals ORDER BY rows LIMIT 5;
+SELECT * FROM overall;
+SELECT * FROM kind WHERE name = 'reader' ORDER BY id;
+SELECT * FROM prices ORDER BY name;
+SET ROLE reader; SELECT name FROM prices;
+RESET ROLE; SELECT * FROM over_ratios;
+SELECT * FROM recent ORDER BY k;
+SELECT * FROM batch_totals ORDER BY k;
+SELECT * FROM kind_ops ORDER BY 1;
+SELECT * FROM raisings ORDER BY 1, 2;
+SELECT name, payload::jsonb - 'at' FROM weir_alerts ORDER BY 1, 2;
