@@ -28,6 +28,8 @@ type Deployment struct {
 	// Export holds the targets by TargetName. It is nil if the file has no
 	// export section, and empty if the section is.
 	Export map[string]Target
+	// Cluster is nil for a server that stands alone.
+	Cluster *Cluster
 	// Unused names the parts of Volt's file that do not apply to weir.
 	Unused []string
 }
@@ -91,7 +93,7 @@ func (r *reader) settings(root ast.Node) (*Deployment, error) {
 		"export":  func(entry *ast.MappingValueNode) (err error) { d.Export, err = r.targets(entry.Value); return err },
 		"tls":     func(entry *ast.MappingValueNode) (err error) { d.TLS, err = r.certificate(entry); return err },
 		"import":  nil,
-		"cluster": nil,
+		"cluster": func(entry *ast.MappingValueNode) (err error) { d.Cluster, err = r.cluster(entry); return err },
 	})
 	if err != nil {
 		return nil, err

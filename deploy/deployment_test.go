@@ -54,7 +54,7 @@ var mistakes = map[string]string{
 	"memory: 9EiB":                 `line 1: memory: "9EiB" is not a size`,
 	"just words":                   `line 1: expected lines of the form "key: value"`,
 	"data:\u00a0a\nhttp: :1":       "line 1: unexpected key name; the file has a no-break space",
-	"cluster: {}":                  "line 1: the cluster section is not supported",
+	"cluster: {}":                  "line 1: cluster needs both brokers and topic",
 	"export:\n  a: &b\n    dir: c": "line 2: YAML anchors and aliases are not supported",
 	"export:\n  a: {dir: d}":       `line 2: target "a" needs a type`,
 	"export:\n  a: {type: csv}":    `line 2: target "a" needs a dir`,

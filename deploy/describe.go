@@ -25,6 +25,9 @@ func (d *Deployment) Describe() []string {
 	add(d.Data != "", "data", d.Data)
 	add(d.Memory != 0, "memory", humanize.IBytes(uint64(d.Memory)))
 	add(d.TLS != nil, "tls", "on")
+	if c := d.Cluster; c != nil {
+		add(true, "cluster", fmt.Sprintf("topics %s and %s at %s", c.Topic, c.SnapshotTopic(), strings.Join(c.Brokers, ", ")))
+	}
 	for _, name := range slices.Sorted(maps.Keys(d.Export)) {
 		add(true, fmt.Sprintf("target %q", name), d.Export[name].describe())
 	}
@@ -57,6 +60,7 @@ func (d *Deployment) FixedChanges(later *Deployment) (keys []string) {
 	for key, same := range map[string]bool{
 		"listen": d.Listen == later.Listen, "http": d.HTTP == later.HTTP, "data": d.Data == later.Data,
 		"memory": d.Memory == later.Memory, "tls": reflect.DeepEqual(chainOf(d.TLS), chainOf(later.TLS)),
+		"cluster": reflect.DeepEqual(d.Cluster, later.Cluster),
 	} {
 		if !same {
 			keys = append(keys, key)

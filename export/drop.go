@@ -32,7 +32,9 @@ func (o *outbox) dropThrough(row int64) error {
 	if to := o.position(); row > to.Row {
 		to.Dropped += row - to.Row
 		to.Row = row
-		o.advance(to)
+		if err := o.advance(to); err != nil {
+			return err
+		}
 	}
 	return o.trim()
 }

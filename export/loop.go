@@ -25,6 +25,9 @@ type loop struct {
 	taken int64
 	// skip is how many rows of the first entry to read are already delivered.
 	skip int64
+	// term is that of the turn in a cluster, and examined the last state of another node that standBy has dealt with.
+	term     int64
+	examined []byte
 }
 
 // notify wakes an outbox's loop, and starts it if need be. An outbox whose
@@ -35,7 +38,7 @@ func (m *Manager) notify(o *outbox) {
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if !o.running {
+	if !o.running && m.stopping.Err() == nil {
 		o.running = true
 		m.workers.Go(func() { m.attend(o) })
 	}
@@ -68,7 +71,7 @@ func (m *Manager) nextDeclaration(o *outbox, previous *declaration) *declaration
 	case declared != previous, m.stopping.Err() == nil && (o.live.Load() || o.committed.Load() > o.progress.Row):
 		return declared
 	}
-	o.running = false
+	o.running, o.share = false, nil
 	return nil
 }
 
@@ -76,6 +79,12 @@ func (l *loop) run() {
 	retry := backoff.NewExponentialBackOff()
 	retry.InitialInterval, retry.MaxInterval, retry.RandomizationFactor = minRetry, maxRetry, 0.2
 	for l.destination.declared.Load() == l.declared {
+		if !l.hasTurn() {
+			if !l.standBy() {
+				return
+			}
+			continue
+		}
 		stopping, wasOpen, started := l.manager.stopping.Err() != nil, l.open, time.Now()
 		before := l.position().Row
 		err := l.step(stopping || !l.live.Load())
@@ -107,7 +116,7 @@ func (l *loop) run() {
 // handOver finishes with a target that a reload has replaced or removed.
 func (l *loop) handOver() error {
 	defer l.target.Close()
-	if !l.open && l.position().State == nil {
+	if !l.hasTurn() || !l.open && l.position().State == nil {
 		return nil
 	}
 	if err := l.ensureOpen(); err != nil {

@@ -23,6 +23,8 @@ const configuredRecord = 1
 type Manager struct {
 	store  *storage.Store
 	logger *slog.Logger
+	// peers is nil outside a cluster.
+	peers Peers
 	// configured says that the database has, or once had, an export section.
 	configured atomic.Bool
 	// These are the limits of the same names, which tests lower.
@@ -139,7 +141,7 @@ func (m *Manager) Append(batch *storage.Batch, rows *Rows) {
 func (m *Manager) Publish() {
 	for _, o := range m.unpublished {
 		discards := o.discarded != o.discarding
-		if o.publish(); discards {
+		if o.publish(); discards || m.peers != nil && o.destination.declared.Load() == nil {
 			signal(m.sweeping)
 		}
 		m.notify(o)
@@ -181,6 +183,10 @@ func (m *Manager) Declare(routes []Route) {
 // Rows that are left wait for the next Open, so a target's failure is only logged.
 func (m *Manager) Close() error {
 	m.stop()
+	// In a cluster commits go on. One that is starting a loop holds this lock.
+	for _, o := range m.outboxesOf(nil) {
+		o.position()
+	}
 	defer m.abort()
 	defer time.AfterFunc(drainTime, m.abort).Stop()
 	m.workers.Wait()

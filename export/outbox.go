@@ -47,6 +47,10 @@ type outbox struct {
 	appended int64
 	// discarding is the committer's next value for discarded.
 	discarding place
+	// following is its next value for progress, or nil.
+	following *progress
+	// share stores progress on all nodes of a cluster. It is set while the outbox has a loop there.
+	share func(progress) error
 	// committed is the last durable row. Delivery never reads past it.
 	committed atomic.Int64
 	// heldBytes is the part of the log that the target has had, and that is not freed yet.
@@ -111,7 +115,7 @@ func (o *outbox) load() (err error) {
 	if err != nil {
 		return fmt.Errorf("read the export cursor of stream %q: %w", o.Stream, err)
 	}
-	o.appended = max(int64(o.log.Last()), o.progress.Row)
+	o.appended = max(int64(o.log.Last()), o.progress.Row, o.discarding.row)
 	o.publish()
 	o.destination.stored.Add(o.log.Size())
 	return o.dropThrough(o.discarded.row)
@@ -138,7 +142,9 @@ func (o *outbox) publish() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.committed.Store(o.appended)
-	o.discarded = o.discarding
+	if o.discarded = o.discarding; o.following != nil {
+		o.progress, o.following = *o.following, nil
+	}
 }
 
 // reshape starts a shape at the next row, and forgets those that are too old for a rebuild and have no row left.
@@ -190,11 +196,13 @@ func (o *outbox) unfinished() bool {
 func (o *outbox) save(cursor target.Cursor) error {
 	to := o.position()
 	to.Cursor = cursor
-	o.advance(to)
-	return nil
+	return o.advance(to)
 }
 
-func (o *outbox) advance(to progress) {
+func (o *outbox) advance(to progress) error {
+	if o.share != nil {
+		return o.share(to)
+	}
 	batch := o.store.NewBatch()
 	defer batch.Close()
 	batch.SetRecord(storage.CursorRecords, uint64(o.id), encode(to))
@@ -202,6 +210,7 @@ func (o *outbox) advance(to progress) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.progress = to
+	return nil
 }
 
 // trim frees the entries behind the cursor.

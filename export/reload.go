@@ -120,6 +120,9 @@ func (m *Manager) replace(d *destination, declared *declaration) {
 		old.leave()
 		time.AfterFunc(drainTime, old.abort)
 	}
+	if declared != nil && m.peers != nil {
+		m.peers.Seek(declared.left, d.name)
+	}
 	if declared != nil && declared.config.Keep > 0 {
 		m.workers.Go(func() { m.expire(d, declared) })
 	}

@@ -82,7 +82,9 @@ func (o *outbox) inherit(destination target.Destination) error {
 		to := o.position()
 		to.Row, to.Ancestors = max(to.Row, old.Cursor.Row), slices.Clone(to.Ancestors)
 		to.Ancestors[i] = old
-		o.advance(to)
+		if err := o.advance(to); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -31,6 +31,9 @@ type Config struct {
 	Memory          string // a size, such as 2GiB
 	Password        string // the superuser's first
 
+	// LeaveCluster makes the folder of a cluster's node a database of its own.
+	LeaveCluster bool
+
 	MaxConnections int
 	LoginTimeout   time.Duration
 	Profiles       bool // whether to serve /debug/pprof/

@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
+	"github.com/weirdb/weir/server/cluster"
 	"github.com/weirdb/weir/server/engine"
 	"github.com/weirdb/weir/server/engine/session"
 	"github.com/weirdb/weir/server/pgwire"
@@ -27,6 +28,8 @@ type Server struct {
 	metrics  *prometheus.Registry
 	db       *engine.Database
 	sessions *session.Registry
+	// node is nil outside a cluster.
+	node *cluster.Node
 
 	sqlListener, httpListener net.Listener
 	stopServing               context.CancelFunc
@@ -35,7 +38,16 @@ type Server struct {
 
 // Start opens the database and accepts connections until Stop. The context
 // bounds only the start.
-func Start(ctx context.Context, config Config) (*Server, error) {
+func Start(ctx context.Context, config Config) (s *Server, err error) {
+	for range joinAttempts {
+		if s, err = start(ctx, config); !errors.Is(err, cluster.ErrOutdated) {
+			break
+		}
+	}
+	return s, err
+}
+
+func start(ctx context.Context, config Config) (*Server, error) {
 	addSyncSlot()
 	r, err := config.resolve()
 	if err != nil {
@@ -43,20 +55,14 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	}
 	limitHeap(r.memoryBytes)
 	s := &Server{config: r, metrics: prometheus.NewRegistry()}
-	s.db, err = engine.Open(engine.Options{
+	err = s.open(ctx, engine.Options{
 		Dir: r.Data, Memory: r.memoryBytes, Deployment: r.deployment, Logger: r.Logger, Metrics: s.metrics,
 	})
 	if err != nil {
 		return nil, err
 	}
 	s.sessions = session.NewRegistry(s.db, Version(), r.MaxConnections)
-	if r.Init != "" && s.db.IsNew() {
-		err = runInit(ctx, s.sessions, r.Init, r.SkipUnsupported, r.Logger)
-	}
-	if err == nil {
-		err = s.secure(ctx)
-	}
-	if err == nil {
+	if err = s.setUp(ctx); err == nil {
 		err = s.listen()
 	}
 	if err != nil {

@@ -10,6 +10,7 @@ const (
 	PrivilegeNotRevoked                   Code = "01006"
 	PrivilegeNotGranted                   Code = "01007"
 	ConnectionFailure                     Code = "08006"
+	TransactionResolutionUnknown          Code = "08007"
 	ProtocolViolation                     Code = "08P01"
 	FeatureNotSupported                   Code = "0A000"
 	InvalidGrantOperation                 Code = "0LP01"

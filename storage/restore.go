@@ -34,20 +34,35 @@ func Restore(options Options, backup io.Reader, adjust func(*Store) error) error
 		return cmp.Or(err, fmt.Errorf("%s is not empty; restore into a new folder", dir))
 	}
 	options.Dir = files.PathJoin(dir, restoringDir)
-	store, err := Open(options)
-	if err == nil {
-		if err = store.load(backup); err == nil {
-			err = adjust(store)
-		}
-		// The flush also makes the batches durable.
-		err = errors.Join(err, store.db.Flush(), store.Close())
-	}
-	for _, name := range []string{pebbleDir, segmentDir, markFile, formatFile} {
-		if err == nil {
-			err = errors.Join(files.Rename(files.PathJoin(options.Dir, name), files.PathJoin(dir, name)), SyncDir(files, dir))
-		}
+	if err = stage(options, backup, adjust); err == nil {
+		err = moveParts(files, options.Dir, dir)
 	}
 	return errors.Join(err, files.RemoveAll(options.Dir))
+}
+
+// stage loads a backup into a folder of its own.
+func stage(options Options, backup io.Reader, adjust func(*Store) error) error {
+	store, err := Open(options)
+	if err != nil {
+		return err
+	}
+	if err = store.load(backup); err == nil {
+		err = adjust(store)
+	}
+	// The flush also makes the batches durable.
+	return errors.Join(err, store.db.Flush(), store.Close())
+}
+
+// folderParts are what makes a data folder. It is one only once it has the last.
+var folderParts = []string{pebbleDir, segmentDir, markFile, formatFile}
+
+func moveParts(files FS, from, to string) (err error) {
+	for _, name := range folderParts {
+		if err == nil {
+			err = errors.Join(files.Rename(files.PathJoin(from, name), files.PathJoin(to, name)), SyncDir(files, to))
+		}
+	}
+	return err
 }
 
 func (s *Store) load(backup io.Reader) error {

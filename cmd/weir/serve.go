@@ -45,6 +45,10 @@ listens only on loopback.`,
 				select {
 				case <-hangups:
 					running.Reload()
+				case <-running.Halted():
+					if running, err = running.Rejoin(command.Context()); err != nil {
+						return err
+					}
 				case <-command.Context().Done():
 					return running.Stop()
 				}
@@ -57,6 +61,7 @@ listens only on loopback.`,
 	flags.StringVar(&config.Deployment, "deployment", "", "the deployment `file`, which declares export targets")
 	flags.StringVar(&config.Init, "init", "", "a `file` of SQL to run once, atomically, on a new database")
 	flags.BoolVar(&config.SkipUnsupported, "skip-unsupported", false, "leave out the statements of --init that weir does not support, and log them")
+	flags.BoolVar(&config.LeaveCluster, "leave-cluster", false, "make the data folder of a cluster's node a database of its own, for good")
 	flags.StringVar(&config.Memory, "memory", "", "the `size` of caches and buffers, such as 2GiB (default a quarter of the memory that weir may use)")
 	flags.IntVar(&config.MaxConnections, "max-connections", sql.DefaultMaxConnections, "the most sessions that can be open at once")
 	flags.DurationVar(&config.LoginTimeout, "login-timeout", server.DefaultLoginTimeout, "how long a new connection has to log in")

@@ -24,7 +24,10 @@ func (db *Database) Backup(out io.Writer) error {
 
 // Restore makes a data folder from a backup, at the given time.
 func Restore(options storage.Options, backup io.Reader, now time.Time) error {
-	return storage.Restore(options, backup, func(store *storage.Store) error { return renewGenerations(store, now) })
+	return storage.Restore(options, backup, func(store *storage.Store) error {
+		WriteMembership(store, Membership{})
+		return renewGenerations(store, now)
+	})
 }
 
 // renewGenerations gives every relation and outbox a generation that no target

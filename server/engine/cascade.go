@@ -45,6 +45,17 @@ func (p *proposal) needsCascade(graph *views.Graph) bool {
 		slices.ContainsFunc(p.deltas, func(delta *views.Delta) bool { return graph.Watches(delta.View.Relation.Storage) })
 }
 
+// checkConditions rejects a proposal that those before it have made stale, or a repeat.
+func (c *committer) checkConditions(p *proposal) error {
+	if err := c.checkShared(p); err != nil {
+		return err
+	}
+	if err := c.checkMoves(p); err != nil {
+		return err
+	}
+	return c.checkRepeat(p)
+}
+
 // runCascades does, proposal by proposal, what depends on their order. It leaves
 // in c.applied those that are not rejected.
 func (c *committer) runCascades() {
@@ -52,7 +63,7 @@ func (c *committer) runCascades() {
 	var pinned *snapshot
 	c.applied = c.applied[:0]
 	for _, p := range c.group {
-		if p.rejected = c.checkRepeat(p); p.rejected != nil {
+		if p.rejected = c.checkConditions(p); p.rejected != nil {
 			continue
 		}
 		under := definitions

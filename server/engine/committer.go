@@ -137,6 +137,9 @@ func (c *committer) commitGroup() {
 			c.commitBulk(p)
 		}
 	}
+	if c.db.replica != nil {
+		c.storeShared()
+	}
 	// Recovery learns the commit number from the journal, if the last commit is there.
 	last := c.group[len(c.group)-1]
 	if last.journal.Size() == 0 || last.rejected != nil {

@@ -30,6 +30,8 @@ type Options struct {
 	Metrics    prometheus.Registerer
 	// Clock gives now(), and is what groups expire by. It defaults to time.Now.
 	Clock func() time.Time
+	// Cluster is nil unless the database is a node of one. Close closes it.
+	Cluster Cluster
 }
 
 // A Database is an open data folder. It is safe for concurrent use.
@@ -41,6 +43,9 @@ type Database struct {
 	exports   *export.Manager
 	logger    *slog.Logger
 	clock     func() time.Time
+
+	// replica is nil outside a cluster.
+	replica *replica
 
 	locks        lockManager
 	state        state
@@ -77,16 +82,22 @@ func (db *Database) start(options Options) (err error) {
 	if err := db.recoverState(); err != nil {
 		return err
 	}
+	db.committer.start(db)
+	if err := db.join(options.Cluster); err != nil {
+		return err
+	}
 	if db.sequences, err = table.OpenSequences(db.store, db.Catalog()); err != nil {
 		return err
 	}
 	if db.exports, err = export.Open(db.store, options.Deployment, db.logger); err != nil {
 		return err
 	}
+	if db.replica != nil {
+		db.exports.Join(deliverers{db})
+	}
 	db.declareRoutes(db.Catalog())
 	db.state.replaceDisk(db.store.Snapshot())
 	db.live = live.NewHub(db.between, db.now, live.DefaultLimits)
-	db.committer.start(db)
 	db.checkpointer.start(db)
 	db.sweeper.start(db)
 	if options.Metrics != nil {
@@ -100,7 +111,12 @@ func (db *Database) start(options Options) (err error) {
 func (db *Database) Close() error {
 	db.sweeper.stop()
 	db.live.Wait()
-	err := errors.Join(db.checkpointer.stop(), db.exports.Close())
+	// The last cursors go through the journal, and no commit may follow the last checkpoint.
+	err := db.exports.Close()
+	if db.replica != nil {
+		db.replica.Close()
+	}
+	err = errors.Join(err, db.checkpointer.stop())
 	db.sequences.Close()
 	db.state.disk.release()
 	return errors.Join(err, db.store.Close())
@@ -112,14 +128,13 @@ func (db *Database) now() int64 { return types.FromTime(db.clock()) }
 // Now returns the time by the database's clock, as a timestamptz.
 func (db *Database) Now() int64 { return db.now() }
 
-// IsNew reports whether nothing has ever been committed.
-func (db *Database) IsNew() bool { return db.state.commit.Load() == 0 }
+// IsNew reports whether nothing has ever been committed, but for what the nodes of a cluster agree among themselves.
+func (db *Database) IsNew() bool {
+	return db.state.commit.Load() == 0 || db.replica != nil && db.Catalog().IsNew()
+}
 
 // Catalog returns the committed definitions.
 func (db *Database) Catalog() *catalog.Catalog { return db.state.definitions.Load().catalog }
-
-// Sequences returns the counters of all sequences, which no transaction rolls back.
-func (db *Database) Sequences() *table.Sequences { return db.sequences }
 
 // fatal stops the process with no reply to anyone: memory no longer matches
 // the journal, and only recovery can mend that.

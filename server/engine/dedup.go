@@ -90,8 +90,8 @@ func (k dedupKey) find(disk storage.Reader, now int64) (*keyedCommit, error) {
 
 // checkRepeat rejects a proposal whose key is stored, or is that of an earlier one in its group.
 func (c *committer) checkRepeat(p *proposal) error {
-	if err := c.checkMoves(p); err != nil || p.dedup.key.name == "" {
-		return err
+	if p.dedup.key.name == "" {
+		return nil
 	}
 	for _, earlier := range c.applied {
 		if earlier.dedup.key == p.dedup.key {

@@ -11,6 +11,7 @@ import (
 // SetCatalog implements ddl.Txn.
 func (s *Statement) SetCatalog(changed *catalog.Catalog) {
 	t := s.txn
+	t.rely(definitionBit)
 	t.retired = append(t.retired, missingFrom(changed.StorageIDs(), s.Catalog().StorageIDs())...)
 	t.definitions = t.db.newDefinitions(changed)
 	s.definitions, s.state = t.definitions, nil
@@ -52,6 +53,7 @@ func (s *Statement) AdoptView(relation, earlier *catalog.Relation, then *catalog
 		return err
 	}
 	t := s.txn
+	t.rely(earlier.Storage)
 	t.db.committer.awaitAccepted()
 	latest := t.db.state.pin()
 	defer t.db.state.unpin(latest)
@@ -64,6 +66,7 @@ func (s *Statement) TargetWarning(target string) string { return s.txn.db.export
 
 // DiscardBacklog implements ddl.Txn.
 func (s *Statement) DiscardBacklog(stream *catalog.Relation) error {
+	s.txn.rely(definitionBit)
 	s.txn.discards = append(s.txn.discards, routeOf(stream, s.Catalog()))
 	return nil
 }

@@ -221,7 +221,7 @@ func (s *Statement) startEdits(edited []catalog.ID) error {
 		if t := s.txn; t.pinned != nil && t.db.committer.changedAfter(view.Relation.Storage, t.pinned.commit) {
 			return errConcurrentUpdate
 		}
-		if s.editors == nil {
+		if s.txn.relyOnRelation(view.Relation); s.editors == nil {
 			s.editors = map[catalog.ID]*views.Editor{}
 		}
 		s.editors[id] = s.txn.inserts.Edit(view, s.txn.noteEdit(id))

@@ -27,6 +27,9 @@ var (
 
 // noteRead records that a repeatable transaction depends on a relation's rows.
 func (t *Txn) noteRead(relation *catalog.Relation) {
+	if t.isWriter && t.db.replica != nil {
+		t.relyOnTables(relation)
+	}
 	if t.pinned == nil || slices.Contains(t.read, relation.Storage) {
 		return
 	}
@@ -52,7 +55,7 @@ func (t *Txn) noteWrite(table *catalog.Relation) error {
 	if !slices.Contains(t.written, table.Storage) {
 		t.written = append(t.written, table.Storage)
 	}
-	if t.pinned == nil {
+	if t.relyOnRelation(table); t.pinned == nil {
 		return nil
 	}
 	if t.noteRead(table); t.isStale(table) {

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"bytes"
-	"context"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -48,9 +47,6 @@ func (db *Database) Position(name string) (position int64, found bool, err error
 		return int64(binary.LittleEndian.Uint64(value)), true, nil
 	}
 }
-
-// Sync returns once this node has every commit that any node has acknowledged.
-func (db *Database) Sync(context.Context) error { return nil }
 
 // checkMoves rejects a proposal unless each of its keys has the value that it expects.
 func (c *committer) checkMoves(p *proposal) error {

@@ -43,6 +43,9 @@ type proposal struct {
 	// watched is for this server's subscriptions, and has no part in what is stored.
 	watched live.Commit
 
+	// received is nil unless the proposal comes from a cluster's journal.
+	received *received
+
 	commit uint64
 	outcome
 	bulk
@@ -109,6 +112,10 @@ func (t *Txn) prepare() (err error) {
 		if err := t.db.store.Admit(p.size()); err != nil {
 			return err
 		}
+	}
+	// In a cluster each node writes its own files, once the proposal has come back.
+	if t.db.replica != nil {
+		return nil
 	}
 	if err := p.writeJournal(p.deltas); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -78,6 +79,9 @@ func (t *Txn) Start(ctx context.Context, access Access) (*Statement, error) {
 			}
 		}
 	}
+	if t.db.replica != nil {
+		t.beginShared(access)
+	}
 	s := t.spare
 	if t.spare = nil; s == nil {
 		s = new(Statement)
@@ -87,7 +91,7 @@ func (t *Txn) Start(ctx context.Context, access Access) (*Statement, error) {
 		s.takeSnapshot(access.Reads)
 	}
 	s.definitions = t.visibleDefinitions(s.snapshot)
-	if err := s.startEdits(access.Edits); err != nil {
+	if err := cmp.Or(s.startEdits(access.Edits), t.db.committer.checkPremises(t.shared.Premises)); err != nil {
 		s.Close()
 		return nil, err
 	}

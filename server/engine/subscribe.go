@@ -24,6 +24,9 @@ func (t *Txn) Subscribe(ctx context.Context, query *live.Query) (*live.Subscript
 			t.db.sweeper.sweep(ctx, source, sweepPause)
 		}
 	}
+	if err := t.checkSubscribable(query.Plan.View.Streams); err != nil {
+		return nil, err
+	}
 	return t.db.live.Subscribe(ctx, query, func(streams []catalog.ID) error {
 		if err := t.db.locks.outwait(ctx, t.locks.timeout, feeders(t.db.Catalog(), streams)); err != nil {
 			return err

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"sync"
@@ -19,7 +20,8 @@ const (
 	sweepEvery = 500 * time.Millisecond
 	sweepShare = 10
 	// sweepPause is the least time between sweeps of views, so that groups due close together share a commit.
-	sweepPause = 20 * time.Millisecond
+	sweepPause    = 20 * time.Millisecond
+	sweepAttempts = 5
 )
 
 // A sweeper makes time pass where no commit does: it removes what has expired,
@@ -54,12 +56,18 @@ func (s *sweeper) start(db *Database) {
 	s.running.Go(func() {
 		for pause := sweepEvery; sleep(ctx, pause, nil); {
 			started := time.Now()
-			s.sweepAll(ctx, catalog.Table)
+			if !db.leavesUpkeep() {
+				s.sweepAll(ctx, catalog.Table)
+			}
 			pause = max(sweepEvery, sweepShare*time.Since(started))
 		}
 	})
 	s.running.Go(func() {
 		for sleep(ctx, s.untilDue(), db.state.alarm.bell) {
+			if db.leavesUpkeep() {
+				sleep(ctx, sweepEvery, nil)
+				continue
+			}
 			started := time.Now()
 			s.sweepAll(ctx, catalog.MaterializedView)
 			sleep(ctx, max(sweepPause, min(time.Since(started), sweepEvery)), nil)
@@ -128,7 +136,10 @@ func (s *sweeper) sweep(ctx context.Context, relation *catalog.Relation, patienc
 	}
 	var err error
 	if relation.Kind == catalog.Table {
-		err = s.sweepTable(ctx, relation.ID, patience)
+		// In a cluster, another node may write to the table first.
+		for attempt := 0; attempt == 0 || attempt < sweepAttempts && errors.Is(err, errConcurrentUpdate); attempt++ {
+			err = s.sweepTable(ctx, relation.ID, patience)
+		}
 	} else if agenda := s.db.state.agenda(relation); agenda != nil {
 		for now := s.db.now(); err == nil && ctx.Err() == nil && agenda.Next() <= now && s.db.state.agenda(relation) == agenda; {
 			err = s.sweepView(ctx, relation, agenda, now, patience)
@@ -137,7 +148,7 @@ func (s *sweeper) sweep(ctx context.Context, relation *catalog.Relation, patienc
 	if err == nil || ctx.Err() != nil {
 		return
 	}
-	if s.failed.Store(relation.ID, s.db.now()); sql.AsError(err).Code != sql.LockNotAvailable {
+	if s.failed.Store(relation.ID, s.db.now()); !slices.Contains([]sql.Code{sql.LockNotAvailable, sql.SerializationFailure, sql.ConnectionFailure}, sql.AsError(err).Code) {
 		s.db.logger.Warn("cannot bring a relation up to the present time", "relation", relation.Name, "error", err)
 	}
 }
@@ -191,5 +202,6 @@ func (t *Txn) fillDue(ctx context.Context, seen *catalog.Relation, fill func(*vi
 	if err != nil {
 		return err
 	}
+	t.rely(definitionBit | seen.ID)
 	return fill(t.inserts.Delta(view), s.stateOf(s.tables, nil))
 }

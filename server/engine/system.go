@@ -60,5 +60,8 @@ func (db *Database) Size(id catalog.ID) int64 { return db.store.DataSize(uint32(
 
 // SequencePosition implements pgcatalog.Engine.
 func (db *Database) SequencePosition(sequence *catalog.Relation) (value int64, called bool) {
+	if db.replica != nil {
+		return db.replica.sequences.Last(sequence)
+	}
 	return db.sequences.Last(sequence)
 }

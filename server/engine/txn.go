@@ -65,6 +65,7 @@ type txnState struct {
 	discards   []export.Route
 	dedup      dedup
 	moves      []move
+	shared     shared
 	savepoints []savepoint
 }
 
@@ -149,13 +150,16 @@ func (t *Txn) Commit(ctx context.Context) error {
 		t.db.committer.awaitAccepted() // Pebble shows a key before its fsync.
 		return t.dedup.verdict(earlier.rows)
 	}
-	if t.inserts.IsEmpty() && !t.isWriter && t.dedup.key.name == "" && t.moves == nil {
+	if t.inserts.IsEmpty() && !t.isWriter && t.dedup.key.name == "" && t.moves == nil && t.shared.Notices == nil {
 		return nil
 	}
 	started := time.Now()
 	p := &t.proposal
-	if err := t.prepare(); err != nil || p.isEmpty() {
+	if err := t.prepare(); err != nil || p.isEmpty() && t.shared.Notices == nil {
 		return storageError(err)
+	}
+	if t.db.replica != nil {
+		return t.commitShared(ctx, started)
 	}
 	if err := t.db.checkpointer.throttle(ctx); err != nil {
 		return err

@@ -41,6 +41,9 @@ func (s *socket) Read(p []byte) (int, error) {
 	return n, fatal{err}
 }
 
+// Reads implements session.ReadCounter.
+func (s *socket) Reads() uint32 { return s.progress.Load() }
+
 // control calls use with the descriptor, unless the connection has none or is closed.
 func (s *socket) control(use func(fd int32)) {
 	if conn, ok := s.raw.(syscall.Conn); ok {

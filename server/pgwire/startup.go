@@ -41,6 +41,7 @@ func (c *conn) startUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	c.server.Sessions.CatchUp(ctx)
 	if err := c.authenticate(&login); err != nil {
 		return err
 	}

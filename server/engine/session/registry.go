@@ -32,10 +32,12 @@ type Registry struct {
 // NewRegistry returns a registry that admits up to limit sessions. The version
 // is weir's own, for version() to show.
 func NewRegistry(db *engine.Database, version string, limit int) *Registry {
-	return &Registry{
+	r := &Registry{
 		db: db, version: version, limit: limit, started: db.Now(),
 		sessions: map[uint32]*Session{}, listeners: map[string]map[*Session]struct{}{},
 	}
+	db.OnNotices(r.receiveNotices)
+	return r
 }
 
 // Limit returns the most sessions that can be open at once.

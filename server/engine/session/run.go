@@ -272,6 +272,11 @@ func (s *Session) access(needs engine.Access, command string) (*engine.Statement
 	if err := s.canceled(); err != nil {
 		return nil, err
 	}
+	if s.registry.db.InCluster() && (needs.Reads || needs.Writes || len(needs.Streams) > 0) {
+		if err := s.catchUp(); err != nil {
+			return nil, err
+		}
+	}
 	s.txn.queried, needs.Session = true, inspector{s}
 	return s.txn.engine.Start(&s.ctx, needs)
 }

@@ -48,7 +48,7 @@ func (q *sequences) Next(id uint32) (int64, error) {
 	if err := q.checkNext(sequence); err != nil {
 		return 0, err
 	}
-	value, err := q.session.registry.db.Sequences().Next(sequence)
+	value, err := q.session.txn.engine.NextValue(&q.session.ctx, sequence)
 	if err == nil {
 		q.remember(id, value)
 		q.last = id
@@ -66,7 +66,7 @@ func (q *sequences) Set(id uint32, value int64, called bool) error {
 	}
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
-	if err = q.session.registry.db.Sequences().Set(sequence, value, called); err == nil && called {
+	if err = q.session.txn.engine.SetValue(&q.session.ctx, sequence, value, called); err == nil && called {
 		q.remember(id, value)
 	}
 	return err

@@ -55,6 +55,7 @@ type Session struct {
 	closed   chan struct{}
 
 	shared
+	freshness freshness
 
 	// settings are in force. initial is what RESET returns to, and reported is
 	// what the client was last told.
@@ -156,6 +157,9 @@ func (s *Session) activate(text string) error {
 	a.active, a.query = true, text
 	a.transactionStart, a.queryStart, a.lastChange = s.txn.start, s.statementTime, s.statementTime
 	s.mutex.Unlock()
+	if s.registry.db.InCluster() {
+		_ = s.catchUp() // Only a statement that reads or writes fails for it, and that tries again.
+	}
 	return s.canceled()
 }
 

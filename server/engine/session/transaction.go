@@ -76,6 +76,7 @@ func (s *Session) commit() error {
 	}
 	t := s.txn.engine
 	s.txn.engine, s.txn.state = nil, implicit // However this ends, the block is over.
+	s.shareNotifications(t)
 	if err := t.Commit(&s.ctx); errors.Is(err, engine.ErrRepeated) {
 		s.noteRepeat()
 	} else if err != nil {

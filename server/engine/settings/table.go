@@ -140,6 +140,8 @@ var definitions = []*Definition{
 		Description: "Ends a session whose transaction lasts this long."},
 	{Name: DedupKey, Kind: text,
 		Description: "Names this transaction, so that a retry of it changes nothing."},
+	{Name: "weir.stale_reads", Default: "off", Kind: boolean(func(v *Values) *bool { return &v.StaleReads }),
+		Description: "Whether statements on a node of a cluster start without asking Kafka for the commits of other nodes."},
 	{Name: "xmloption", Default: "content", Kind: enum(nil, "content", "document"),
 		Description: "Has no effect: there is no XML type."},
 }

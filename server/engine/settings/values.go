@@ -22,6 +22,7 @@ type Values struct {
 	Isolation        string
 	ReadOnly         bool
 	RowSecurity      bool
+	StaleReads       bool
 
 	// A timeout of zero is none.
 	StatementTimeout, LockTimeout, TransactionTimeout time.Duration

@@ -27,6 +27,9 @@ func (s *Store) Scan(reader storage.Reader, scan exec.Scan) (exec.Rows, error) {
 		}
 		return rows, err
 	}
+	if _, committed := reader.(*storage.Snapshot); s.shared && !committed && len(scan.Columns) > 0 {
+		return newScanner(reader, scan), nil
+	}
 	h, err := readHeader(reader, scan.Relation)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/sql/types"
 	"github.com/weirdb/weir/storage"
 )
 
@@ -55,11 +56,9 @@ func OpenSequences(store *storage.Store, definitions *catalog.Catalog) (*Sequenc
 			batch.DeleteRecord(storage.SequenceRecords, id)
 			return nil
 		}
-		if len(value) != 9 {
-			return sql.Errorf(sql.DataCorrupted, "the stored position of sequence %d is damaged", id)
-		}
-		s.counters[catalog.ID(id)] = &counter{position: position{int64(binary.BigEndian.Uint64(value)), value[8] != 0}}
-		return nil
+		at, err := decodePosition(catalog.ID(id), value)
+		s.counters[catalog.ID(id)] = &counter{position: at}
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -82,18 +81,11 @@ func (s *Sequences) Next(sequence *catalog.Relation) (int64, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	c, options := s.counter(sequence), sequence.Sequence
-	switch {
-	case !c.called:
-	case stepsLeft(c.value, options) > 0:
-		c.value += options.Increment
-	case !options.Cycle:
-		return 0, exhausted(sequence)
-	case options.Increment > 0:
-		c.value = options.Min
-	default:
-		c.value = options.Max
+	next, err := c.next(sequence)
+	if err != nil {
+		return 0, err
 	}
-	c.called = true
+	c.position = next
 	if c.spare > 0 && c.options == *options {
 		c.spare--
 		return c.value, nil
@@ -102,6 +94,32 @@ func (s *Sequences) Next(sequence *catalog.Relation) (int64, error) {
 	c.spare, c.options = min(c.block, stepsLeft(c.value, options)), *options
 	s.save(map[catalog.ID]position{sequence.Storage: {c.value + int64(c.spare)*options.Increment, true}})
 	return c.value, nil
+}
+
+func (p position) next(sequence *catalog.Relation) (position, error) {
+	switch options := sequence.Sequence; {
+	case !p.called:
+	case stepsLeft(p.value, options) > 0:
+		p.value += options.Increment
+	case !options.Cycle:
+		return p, exhausted(sequence)
+	case options.Increment > 0:
+		p.value = options.Min
+	default:
+		p.value = options.Max
+	}
+	return position{p.value, true}, nil
+}
+
+func (p position) encode() []byte {
+	return append(binary.BigEndian.AppendUint64(nil, uint64(p.value)), byte(types.BoolInt(p.called)))
+}
+
+func decodePosition(id catalog.ID, record []byte) (position, error) {
+	if len(record) != 9 {
+		return position{}, sql.Errorf(sql.DataCorrupted, "the stored position of sequence %d is damaged", id)
+	}
+	return position{int64(binary.BigEndian.Uint64(record)), record[8] != 0}, nil
 }
 
 // stepsLeft returns how many values follow value before the sequence's limit.
@@ -120,11 +138,18 @@ func exhausted(sequence *catalog.Relation) error {
 	return sql.Errorf(sql.SequenceGeneratorLimitExceeded, "nextval: reached %s value of sequence \"%s\" (%d)", end, sequence.Name, limit)
 }
 
-// Set makes value the last value of a sequence if called, and otherwise its next.
-func (s *Sequences) Set(sequence *catalog.Relation, value int64, called bool) error {
+func checkBounds(sequence *catalog.Relation, value int64) error {
 	if options := sequence.Sequence; value < options.Min || value > options.Max {
 		return sql.Errorf(sql.NumericValueOutOfRange, "setval: value %d is out of bounds for sequence \"%s\" (%d..%d)",
 			value, sequence.Name, options.Min, options.Max)
+	}
+	return nil
+}
+
+// Set makes value the last value of a sequence if called, and otherwise its next.
+func (s *Sequences) Set(sequence *catalog.Relation, value int64, called bool) error {
+	if err := checkBounds(sequence, value); err != nil {
+		return err
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -156,14 +181,13 @@ func (s *Sequences) Close() {
 }
 
 func (s *Sequences) save(positions map[catalog.ID]position) {
+	if s.store == nil {
+		return
+	}
 	batch := s.store.NewBatch()
 	defer batch.Close()
 	for id, p := range positions {
-		value := append(binary.BigEndian.AppendUint64(nil, uint64(p.value)), 0)
-		if p.called {
-			value[8] = 1
-		}
-		batch.SetRecord(storage.SequenceRecords, uint64(id), value)
+		batch.SetRecord(storage.SequenceRecords, uint64(id), p.encode())
 	}
 	batch.Commit(true)
 }

@@ -10,6 +10,8 @@ import (
 
 // A Store is what the tables of one database share. It is safe for concurrent use.
 type Store struct {
+	// shared is set if other processes give out write numbers too.
+	shared    bool
 	lastWrite atomic.Uint64
 	cache     *cache
 	residents residents
@@ -19,6 +21,10 @@ type Store struct {
 func NewStore(cacheBytes int64) *Store {
 	return &Store{cache: newCache(cacheBytes / 2), residents: residents{budget: cacheBytes / 2}}
 }
+
+// ShareWriteNumbers says that the tables are a cluster's. A version then names some rows only once it is
+// committed, since another node may give out the same number.
+func (s *Store) ShareWriteNumbers() { s.shared = true }
 
 // reserve returns the first of n write numbers that are greater than after, and
 // that the process gives out only this once.
