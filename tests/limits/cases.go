@@ -47,6 +47,9 @@ func nested(name, statement, before, core, after string) Case {
 	return Case{"nested " + name, statements, sql.MaxNesting / 5, []int{sql.MaxNesting + 1, 100 * sql.MaxNesting}, sql.StatementTooComplex}
 }
 
+// wideRow returns a query for one row of n MiB.
+func wideRow(n int) string { return "SELECT " + list("x", ",", n) + " FROM repeat('x', 1 << 20) x" }
+
 // Memory is the --memory under which the cases of MemoryCases reach their limit.
 const Memory = "256MiB"
 
@@ -63,6 +66,7 @@ func MemoryCases() []Case {
 		{"memory for prepared statements", func(n int) string {
 			return list("PREPARE p# AS SELECT '"+strings.Repeat("x", 1<<20)+"'", ";", n)
 		}, 5, []int{15}, sql.OutOfMemory},
+		{"memory for a row", wideRow, 16, []int{1000}, sql.OutOfMemory},
 		{"memory for a value", func(n int) string { return fmt.Sprintf("SELECT length(repeat('x', %d))", n) }, 16 << 20, []int{200 << 20}, sql.OutOfMemory},
 	}
 }
@@ -93,6 +97,10 @@ func Cases() []Case {
 		exact("comparisons with now()", sql.MaxWindowTurns, tooLarge, "CREATE STREAM s (at timestamptz); "+
 			"CREATE MATERIALIZED VIEW v AS SELECT count(*) FROM s WHERE %s", "at > now() - interval '# hours'", " OR "),
 		counted("top k", sql.MaxTopK, sql.InvalidParameterValue, "SELECT approx_top_k(1, %d)"),
+		{"row of a result", wideRow, 100, []int{sql.MaxResultRowBytes>>20 + 1}, tooLarge},
+		{"stored rows of a cursor", func(n int) string {
+			return fmt.Sprintf("DECLARE c SCROLL CURSOR FOR SELECT repeat('x', 1 << 20) FROM generate_series(1, %d); MOVE ALL IN c", n)
+		}, sql.MaxStoredResultBytes>>20 - 1, []int{sql.MaxStoredResultBytes>>20 + 1}, tooLarge},
 		{"waiting notifications", func(n int) string {
 			return fmt.Sprintf("SELECT count(pg_notify('c', lpad(i::text, 4096))) FROM generate_series(1, %d) i", n>>12)
 		}, sql.MaxWaitingNotificationBytes * 9 / 10, []int{sql.MaxWaitingNotificationBytes}, tooLarge},

@@ -3,6 +3,7 @@ package session
 import (
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/spill"
+	"github.com/weirdb/weir/sql/types"
 )
 
 const (
@@ -10,6 +11,7 @@ const (
 	messageCopies = 3
 	// preparedFactor is about the least that a tree and a plan take for each byte of their text.
 	preparedFactor = 8
+	largeRowBytes  = 1 << 20
 )
 
 // requestMemory counts what a session's own texts take of the budget.
@@ -34,6 +36,22 @@ func (s *Session) AdmitMessage(length int) error {
 func (s *Session) EndMessage() {
 	s.memory.messageBytes = 0
 	s.memory.message.Release()
+}
+
+// admitRows reserves memory for printing the longest of some rows. Its columns may
+// share one value, so it can be far larger than anything that has been counted.
+func (s *Session) admitRows(batch *types.Batch, first, end int) error {
+	if batch.Footprint(first, end) <= largeRowBytes {
+		return nil
+	}
+	longest := 0
+	for row := first; row < end; row++ {
+		longest = max(longest, batch.Footprint(row, row+1))
+	}
+	if longest > sql.MaxResultRowBytes {
+		return ErrRowTooLong
+	}
+	return s.memory.message.Need(s.memory.messageBytes+2*longest, "A row of a result")
 }
 
 // parseWatcher is a session as the parser sees it.

@@ -49,7 +49,9 @@ func (s *Session) forward(p *portal, limit int64, sink RowSink, result *Result) 
 func (s *Session) pass(r *rows, limit int64, sink RowSink, result *Result) (n int64, err error) {
 	n = min(limit, int64(r.batch.Len-r.next), types.BatchRows)
 	if err = s.canceled(); err == nil && sink != nil {
-		err = sink.Rows(result, r.batch, r.next, r.next+int(n))
+		if err = s.admitRows(r.batch, r.next, r.next+int(n)); err == nil {
+			err = sink.Rows(result, r.batch, r.next, r.next+int(n))
+		}
 	}
 	r.next += int(n)
 	r.position += n
