@@ -30,6 +30,8 @@ type Deployment struct {
 	Export map[string]Target
 	// Cluster is nil for a server that stands alone.
 	Cluster *Cluster
+	// Import holds the importers by their names in lower case.
+	Import map[string]Importer
 	// Unused names the parts of Volt's file that do not apply to weir.
 	Unused []string
 }
@@ -92,7 +94,7 @@ func (r *reader) settings(root ast.Node) (*Deployment, error) {
 		"memory":  scalar(r, &d.Memory, ParseSize),
 		"export":  func(entry *ast.MappingValueNode) (err error) { d.Export, err = r.targets(entry.Value); return err },
 		"tls":     func(entry *ast.MappingValueNode) (err error) { d.TLS, err = r.certificate(entry); return err },
-		"import":  nil,
+		"import":  func(entry *ast.MappingValueNode) (err error) { d.Import, err = r.importers(entry.Value); return err },
 		"cluster": func(entry *ast.MappingValueNode) (err error) { d.Cluster, err = r.cluster(entry); return err },
 	})
 	if err != nil {

@@ -40,7 +40,7 @@ func TestSettings(t *testing.T) {
 const oneTarget = "export:\n  a:\n    type: csv\n    dir: out\n"
 
 var mistakes = map[string]string{
-	"\nlisen: x":                   `line 2: unknown key "lisen"; the keys here are data, export, http, listen, memory`,
+	"\nlisen: x":                   `line 2: unknown key "lisen"; the keys here are cluster, data, export, http, import, listen, memory`,
 	"listen: 7432":                 `line 1: listen: "7432" is not a host and port`,
 	"http: a:70000":                `line 1: http: "a:70000" is not a host and port`,
 	"data:":                        "line 1: data: the value is empty",
@@ -60,14 +60,14 @@ var mistakes = map[string]string{
 	"export:\n  a: {type: csv}":    `line 2: target "a" needs a dir`,
 	"export:\n  a: {type: cvs}":    `line 2: type: "cvs" is unknown`,
 
-	"export:\n  a:\n    topic: t\n    type: kafka": `line 4: type: "kafka" is not supported`,
-	oneTarget + "    compress: lzma":               `line 5: compress: "lzma" is unknown; use none, gzip or zstd`,
-	oneTarget + "    rol_size: 1":                  `line 5: unknown key "rol_size"`,
-	oneTarget + "    roll_size: 0":                 `line 5: roll_size: "0" is not a size above zero`,
-	oneTarget + "    roll_every: 5":                `line 5: roll_every: "5" is not a duration`,
-	oneTarget + "    keep: 999999d":                `line 5: keep: "999999d" is not a duration above zero, such as 30s, 1h or 7d, or forever`,
-	oneTarget + "  A: {type: csv, dir: b}":         `line 5: target "a" is declared twice`,
-	oneTarget + "  b: {type: csv, dir: ./out/}":    `line 5: targets "a" and "b" have the same dir`,
+	"export:\n  a:\n    topic: t\n    type: pulsar": `line 4: type: "pulsar" is unknown`,
+	oneTarget + "    compress: lzma":                `line 5: compress: "lzma" is unknown; use none, gzip or zstd`,
+	oneTarget + "    rol_size: 1":                   `line 5: unknown key "rol_size"`,
+	oneTarget + "    roll_size: 0":                  `line 5: roll_size: "0" is not a size above zero`,
+	oneTarget + "    roll_every: 5":                 `line 5: roll_every: "5" is not a duration`,
+	oneTarget + "    keep: 999999d":                 `line 5: keep: "999999d" is not a duration above zero, such as 30s, 1h or 7d, or forever`,
+	oneTarget + "  A: {type: csv, dir: b}":          `line 5: target "a" is declared twice`,
+	oneTarget + "  b: {type: csv, dir: ./out/}":     `line 5: targets "a" and "b" have the same dir`,
 }
 
 func TestMistakes(t *testing.T) {

@@ -31,6 +31,9 @@ func (d *Deployment) Describe() []string {
 	for _, name := range slices.Sorted(maps.Keys(d.Export)) {
 		add(true, fmt.Sprintf("target %q", name), d.Export[name].describe())
 	}
+	for _, name := range slices.Sorted(maps.Keys(d.Import)) {
+		add(true, fmt.Sprintf("importer %q", name), d.Import[name].describe())
+	}
 	add(len(d.Unused) > 0, "does not apply", strings.Join(d.Unused, ", "))
 	add(len(lines) == 0, "nothing is set", "the defaults apply, and there is no target")
 	return lines
@@ -43,6 +46,8 @@ func (t Target) describe() string {
 		text += fmt.Sprintf(", %s of %s", strings.ToUpper(t.HTTP.Method), t.HTTP.Format)
 	case t.Postgres != nil:
 		text += fmt.Sprintf(", table %s in %s", t.Postgres.Table, cmp.Or(t.Postgres.Schema, "the current schema"))
+	case t.Kafka != nil:
+		text += fmt.Sprintf(", %s to the topic %s", t.Kafka.Format, t.Kafka.Topic)
 	case t.Dir != "":
 		text += " files in " + t.Dir
 	}

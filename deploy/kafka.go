@@ -88,12 +88,27 @@ func (r *reader) brokers(entry *ast.MappingValueNode) (all []string, err error) 
 	}
 	for _, value := range values {
 		var some []string
-		if err := scalar(r, &some, parseBrokers)(&ast.MappingValueNode{Key: entry.Key, Value: value}); err != nil {
+		if err := scalar(r, &some, parseBrokers)(&ast.MappingValueNode{Key: entry.Key, Value: rejoined(value)}); err != nil {
 			return nil, err
 		}
 		all = append(all, some...)
 	}
 	return all, nil
+}
+
+// rejoined mends a host:port in a list inside { }, which the YAML library takes for a key and its value.
+func rejoined(node ast.Node) ast.Node {
+	pair, ok := node.(*ast.MappingNode)
+	if !ok || len(pair.Values) != 1 {
+		return node
+	}
+	port, err := plainText(pair.Values[0].Value)
+	if err != nil {
+		return node
+	}
+	whole := *pair.Values[0].Key.GetToken()
+	whole.Value += ":" + port
+	return ast.String(&whole)
 }
 
 func parseBrokers(text string) (brokers []string, err error) {

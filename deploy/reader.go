@@ -19,7 +19,7 @@ type reader struct {
 	env  func(name string) (string, bool)
 }
 
-// A field reads the value of one key. A nil field is a key that is not supported.
+// A field reads the value of one key.
 type field func(entry *ast.MappingValueNode) error
 
 func (r *reader) errorf(at ast.Node, format string, args ...any) error {
@@ -51,15 +51,13 @@ func (r *reader) entries(node ast.Node) ([]*ast.MappingValueNode, error) {
 func (r *reader) fields(node ast.Node, fields map[string]field) error {
 	entries, mistake := r.entries(node)
 	for _, entry := range entries {
-		switch read, known := fields[keyOf(entry)]; {
+		switch read := fields[keyOf(entry)]; {
 		case read != nil:
 			if err := read(entry); err != nil {
 				return err
 			}
-		case known:
-			return r.errorf(entry.Key, "the %s section is not supported", keyOf(entry))
 		case mistake == nil:
-			keys := slices.DeleteFunc(slices.Sorted(maps.Keys(fields)), func(key string) bool { return fields[key] == nil })
+			keys := slices.Sorted(maps.Keys(fields))
 			mistake = r.errorf(entry.Key, "unknown key %s; the keys here are %s", quoteKey(entry), strings.Join(keys, ", "))
 		}
 	}

@@ -28,7 +28,7 @@ type Target struct {
 	Type string
 	// MaxBacklog is in bytes. Zero means a quarter of the data folder's disk.
 	MaxBacklog int64
-	// Compress is "gzip", "zstd" or "none", or "" if the file does not say.
+	// Compress is the name of a codec or "none", or "" if the file does not say.
 	Compress string
 
 	// Dir is the absolute path of the folder for the files.
@@ -40,6 +40,7 @@ type Target struct {
 
 	HTTP     *HTTP
 	Postgres *Postgres
+	Kafka    *KafkaTarget
 	// Volt is set for a target of Volt's deployment file.
 	Volt *Volt
 }
@@ -97,7 +98,7 @@ func (r *reader) target(entry *ast.MappingValueNode) (t Target, err error) {
 		return t, r.errorf(entry.Key, `target %q needs a type, such as "type: csv"`, keyOf(entry))
 	}
 	fields := map[string]field{
-		"type":        scalar(r, &t.Type, choice(slices.Concat(fileTypes, []string{"http", "postgres", "discard"}), "kafka")),
+		"type":        scalar(r, &t.Type, choice(slices.Concat(fileTypes, []string{"http", "postgres", "kafka", "discard"}))),
 		"max_backlog": scalar(r, &t.MaxBacklog, ParseSize),
 	}
 	if err := fields["type"](entries[at]); err != nil {
@@ -122,6 +123,8 @@ func (r *reader) fieldsOfType(t *Target) map[string]field {
 		return r.httpFields(t)
 	case "postgres":
 		return r.postgresFields(t)
+	case "kafka":
+		return r.kafkaTargetFields(t)
 	}
 	t.RollEvery, t.RollSize = DefaultRollEvery, DefaultRollSize
 	return map[string]field{
@@ -140,6 +143,8 @@ func (t *Target) missing() string {
 		return "a url, where its batches go"
 	case t.Postgres != nil && t.Postgres.URL == "":
 		return "a url, such as postgres://user@host/database"
+	case t.Kafka != nil && len(t.Kafka.Brokers) == 0:
+		return "brokers, such as [127.0.0.1:9092]"
 	case slices.Contains(fileTypes, t.Type) && t.Dir == "":
 		return "a dir, the folder for its files"
 	}

@@ -92,9 +92,7 @@ func (v voltReader) section(e *element) error {
 	case name == "export":
 		return v.export(e)
 	case name == "import":
-		if err := v.refuseImports(e); err != nil {
-			return err
-		}
+		return v.imports(e)
 	case name == "httpd" && e.child("https") != nil:
 		if err := v.refuseProtection(e.child("https")); err != nil {
 			return err
@@ -118,18 +116,6 @@ func (v voltReader) refuseProtection(e *element) error {
 		e.name, protections[strings.ToLower(e.name)])
 }
 
-func (v voltReader) refuseImports(section *element) error {
-	for _, e := range section.children {
-		if on, err := v.enabled(e); err != nil {
-			return err
-		} else if on {
-			kind := cmp.Or(e.child("type"), &element{text: "custom"}).text
-			return v.errorAt(e, "the %q importer is not supported", kind)
-		}
-	}
-	return nil
-}
-
 func (v voltReader) enabled(e *element) (on bool, err error) {
 	on = true
 	if flag := e.child("enabled"); flag != nil {
@@ -142,7 +128,7 @@ func (v voltReader) enabled(e *element) (on bool, err error) {
 func (v voltReader) set(name string, value *element, set setter) error {
 	written := value.text
 	// A delimiter may be a tab or a blank.
-	if name != "delimiters" || len([]rune(written)) != 4 {
+	if length := len([]rune(written)); (name != "delimiters" || length != 4) && (name != "separator" || length != 1) {
 		written = strings.TrimSpace(written)
 	}
 	if written == "" {
@@ -187,18 +173,12 @@ func (v voltReader) configuration(e *element) error {
 		return err
 	}
 	attributes := map[string]setter{
-		"type":                 property(&kind, choice([]string{"file", "http", "jdbc"}, "kafka", "elasticsearch", "custom", "kinesis", "rabbitmq")),
+		"type":                 property(&kind, choice([]string{"file", "http", "jdbc", "kafka"}, "elasticsearch", "custom", "kinesis", "rabbitmq")),
 		"exportconnectorclass": func(string) error { return errors.New("a custom connector in Java is not supported") },
 		"threadpool":           v.ignore("threadpool"),
 	}
-	for _, child := range e.children {
-		if set := attributes[child.name]; set != nil {
-			if err := v.set(child.name, child, set); err != nil {
-				return err
-			}
-		} else if !slices.Contains([]string{"target", "stream", "enabled", "property"}, child.name) {
-			return v.errorAt(child, "unknown attribute %q; a configuration has a target, a type, enabled and properties", child.name)
-		}
+	if err := v.attributes(e, attributes, "target", "stream", "enabled", "property"); err != nil {
+		return err
 	}
 	target, err := v.connector(e, kind)
 	if err != nil {
@@ -206,6 +186,20 @@ func (v voltReader) configuration(e *element) error {
 	}
 	if err := addTarget(v.Export, name, target); err != nil {
 		return v.errorAt(e, "%v", err)
+	}
+	return nil
+}
+
+// attributes sets those of a configuration. The others are the ones that its caller reads.
+func (v voltReader) attributes(e *element, setters map[string]setter, others ...string) error {
+	for _, child := range e.children {
+		if set := setters[child.name]; set != nil {
+			if err := v.set(child.name, child, set); err != nil {
+				return err
+			}
+		} else if !slices.Contains(others, child.name) {
+			return v.errorAt(child, "unknown attribute %q; a configuration has a target or a format, a type, enabled and properties", child.name)
+		}
 	}
 	return nil
 }

@@ -28,6 +28,8 @@ func (v voltReader) connector(e *element, kind string) (Target, error) {
 		c = fileConnector(t)
 	case "http":
 		c = httpConnector(t)
+	case "kafka":
+		c = v.kafkaConnector(t)
 	default:
 		c = v.jdbcConnector(t)
 	}
@@ -54,7 +56,7 @@ func (v voltReader) properties(configuration *element, kind string, setters map[
 		switch set := setters[name]; {
 		case stray || len(e.children) > 2:
 			return v.errorAt(e, "a property has a name and one value")
-		case strings.TrimSpace(value.text) == "":
+		case strings.TrimSpace(value.text) == "" && (name != "separator" || value.text != "\t"):
 		case seen[name]:
 			return v.errorAt(e, "the property %q is given twice", name)
 		case set == nil:

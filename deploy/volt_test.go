@@ -133,7 +133,7 @@ var voltMistakes = map[string]string{
 	within("<ssl enabled='1'><keystore password='s3cret'/></ssl>"): "line 1: the ssl section is not supported",
 	within("<httpd><https enabled='true'/></httpd>"):               "line 1: the https section is not supported",
 	"deployment:\n  ssl: {enabled: false}\n  SSL: true":            "line 3: the SSL section is not supported",
-	within("<import><configuration type='kafka'/></import>"):       `line 1: the "kafka" importer is not supported`,
+	within("<import><configuration type='kafka'/></import>"):       `line 1: the kafka importer needs the properties brokers, topics and procedure`,
 	within("<export target='file'/>"):                              `line 1: "target" is not supported in the export section`,
 	within("<export><configuration taget='a'/></export>"):          `line 1: unknown attribute "taget"`,
 	within("<export><configuration enabled='ja'/></export>"):       `line 1: enabled: "ja" is neither`,
@@ -144,7 +144,7 @@ var voltMistakes = map[string]string{
 	"deployment: {export: {configuration: [{target: a, type: http, type2: file}]}}":                     `line 1: unknown attribute "type2"`,
 	strings.Replace(voltYAML, "enabled: false\n", "property: [{name: nonce, value: café}]\n", 1) + "\n": `line 13: targets "a" and "b" have the same outdir and nonce`,
 
-	configuration("kafka", "bootstrap.servers=h:1"):  `line 1: type: "kafka" is not supported; use file, http or jdbc`,
+	configuration("elasticsearch", "endpoint=h:1"):   `line 1: type: "elasticsearch" is not supported; use file, http, jdbc or kafka`,
 	configuration("elasticsearch"):                   `line 1: type: "elasticsearch" is not supported`,
 	configuration("custom"):                          `line 1: type: "custom" is not supported`,
 	configuration("file"):                            "line 1: the file connector needs the property nonce",

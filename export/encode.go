@@ -9,14 +9,17 @@ import (
 // A Heading says what some Rows are, for another node of a cluster to make them again.
 type Heading struct {
 	Route   Route
-	Era     int `json:",omitzero"`
+	Era     int    `json:",omitzero"`
+	Key     string `json:",omitzero"`
 	Columns []types.Column
 	// Stamp is the time of the rows, in its stored form.
 	Stamp []byte `json:",omitzero"`
 }
 
 // Heading describes the rows.
-func (r *Rows) Heading() Heading { return Heading{r.route, r.route.Era, r.columns, r.stamp} }
+func (r *Rows) Heading() Heading {
+	return Heading{r.route, r.route.Era, r.route.Key, r.columns, r.stamp}
+}
 
 // Encode gives out finished rows in chunks for Decode. Each is valid during the call.
 func (r *Rows) Encode(out func(chunk []byte) error) (err error) {
@@ -33,7 +36,7 @@ func (r *Rows) Encode(out func(chunk []byte) error) (err error) {
 
 // RowsUnder is NewRows for the rows that a heading describes.
 func (m *Manager) RowsUnder(h Heading) *Rows {
-	h.Route.Era = h.Era
+	h.Route.Era, h.Route.Key = h.Era, h.Key
 	r := m.NewRows(h.Route, h.Columns)
 	r.stamp = append(r.stamp[:0], h.Stamp...)
 	return r

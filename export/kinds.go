@@ -12,6 +12,7 @@ import (
 	"github.com/weirdb/weir/export/file"
 	"github.com/weirdb/weir/export/formats"
 	"github.com/weirdb/weir/export/http"
+	"github.com/weirdb/weir/export/kafka"
 	"github.com/weirdb/weir/export/postgres"
 	"github.com/weirdb/weir/export/target"
 	"github.com/weirdb/weir/export/volt"
@@ -28,6 +29,11 @@ func (m *Manager) build(ctx context.Context, name string, config deploy.Target) 
 		built, err = postgres.New(ctx, name, *config.Postgres, m.logger.With("target", name))
 	case "http":
 		built = newEndpoint(ctx, config)
+	case "kafka":
+		topics := kafka.New(ctx, name, config, m.logger.With("target", name))
+		if built = topics; config.Volt != nil {
+			topics.NewEncoder = volt.Encoders(config.Volt, "csv")
+		}
 	default:
 		built, err = m.newFolder(config)
 	}

@@ -206,7 +206,7 @@ func (l *loop) deliver() error {
 	r := &run{ctx: l.declared.left, entries: l.log.Read(uint64(row), uint64(last)), skip: l.skip, row: row - l.skip, last: last}
 	r.entryAfter = r.row
 	cursor, err := l.target.Deliver(&target.Rows{
-		First: row + 1, Columns: shape.Columns, ShapeSince: shape.Since, Bytes: l.untakenBytes(), Next: r.next,
+		First: row + 1, Columns: shape.Columns, Key: shape.Key, ShapeSince: shape.Since, Bytes: l.untakenBytes(), Next: r.next,
 	})
 	closeErr := r.entries.Close()
 	if err != nil {

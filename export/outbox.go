@@ -22,10 +22,12 @@ type Route struct {
 	Target     string `json:"target"`
 	// Era is the catalog's number for the stream as it is now. It goes with the rows, and is no part of the pair.
 	Era int `json:"-"`
+	// Key names the partition column, if there is one. It too goes with the rows.
+	Key string `json:"-"`
 }
 
 func (r Route) normal() Route {
-	r.Target, r.Era = deploy.TargetName(r.Target), 0
+	r.Target, r.Era, r.Key = deploy.TargetName(r.Target), 0, ""
 	return r
 }
 
@@ -79,6 +81,7 @@ type shape struct {
 	Since   int64          `json:"since"`
 	Columns []types.Column `json:"columns"`
 	Era     int            `json:"era,omitempty"`
+	Key     string         `json:"key,omitempty"`
 }
 
 // outboxRecord is stored in storage.OutboxRecords.
@@ -122,8 +125,9 @@ func (o *outbox) load() (err error) {
 }
 
 func (o *outbox) append(batch *storage.Batch, rows *Rows) {
-	if last := len(o.shapes) - 1; last < 0 || o.shapes[last].Era != rows.route.Era || !slices.Equal(o.shapes[last].Columns, rows.columns) {
-		o.reshape(rows.columns, rows.route.Era)
+	if last := len(o.shapes) - 1; last < 0 || o.shapes[last].Era != rows.route.Era || o.shapes[last].Key != rows.route.Key ||
+		!slices.Equal(o.shapes[last].Columns, rows.columns) {
+		o.reshape(rows.columns, rows.route)
 		o.record(batch)
 	}
 	for _, entry := range rows.entries {
@@ -148,13 +152,13 @@ func (o *outbox) publish() {
 }
 
 // reshape starts a shape at the next row, and forgets those that are too old for a rebuild and have no row left.
-func (o *outbox) reshape(columns []types.Column, era int) {
+func (o *outbox) reshape(columns []types.Column, route Route) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for len(o.shapes) > sql.MaxStreamEras && o.shapes[1].Since <= o.progress.Row+1 {
 		o.shapes = o.shapes[1:]
 	}
-	o.shapes = append(o.shapes, shape{Since: o.appended + 1, Columns: columns, Era: era})
+	o.shapes = append(o.shapes, shape{Since: o.appended + 1, Columns: columns, Era: route.Era, Key: route.Key})
 }
 
 // shapeOf returns the shape of a row, and the last committed row that shares it.

@@ -9,7 +9,7 @@ import (
 	"github.com/weirdb/weir/deploy"
 )
 
-// Reload reads the deployment file again and takes over its targets. A bad file
+// Reload reads the deployment file again and takes over its targets and importers. A bad file
 // changes nothing, and the log says why. It must not overlap with itself or Stop.
 func (s *Server) Reload() {
 	if err := s.reload(); err != nil {
@@ -31,6 +31,9 @@ func (s *Server) reload() error {
 	changes, err := s.db.ReloadTargets(loaded.Export)
 	if err != nil {
 		return err
+	}
+	if touched := s.importers.Reload(loaded.Import); len(touched) > 0 {
+		s.config.Logger.Info("these importers were added, changed or removed", "importers", strings.Join(touched, ", "))
 	}
 	if keys := s.config.deployment.FixedChanges(loaded); len(keys) > 0 {
 		s.config.Logger.Warn("these settings change only at the next start", "keys", strings.Join(keys, ", "))

@@ -15,6 +15,7 @@ import (
 	"github.com/weirdb/weir/server/cluster"
 	"github.com/weirdb/weir/server/engine"
 	"github.com/weirdb/weir/server/engine/session"
+	"github.com/weirdb/weir/server/importer"
 	"github.com/weirdb/weir/server/pgwire"
 	"github.com/weirdb/weir/server/web"
 )
@@ -24,10 +25,11 @@ const httpTimeout = time.Minute
 
 // A Server is a running weir.
 type Server struct {
-	config   *resolved
-	metrics  *prometheus.Registry
-	db       *engine.Database
-	sessions *session.Registry
+	config    *resolved
+	metrics   *prometheus.Registry
+	db        *engine.Database
+	sessions  *session.Registry
+	importers *importer.Manager
 	// node is nil outside a cluster.
 	node *cluster.Node
 
@@ -62,6 +64,7 @@ func start(ctx context.Context, config Config) (*Server, error) {
 		return nil, err
 	}
 	s.sessions = session.NewRegistry(s.db, Version(), r.MaxConnections)
+	s.importers = importer.New(s.db, s.sessions, r.Logger)
 	if err = s.setUp(ctx); err == nil {
 		err = s.listen()
 	}
@@ -69,6 +72,7 @@ func start(ctx context.Context, config Config) (*Server, error) {
 		return nil, errors.Join(err, s.db.Close())
 	}
 	s.registerMetrics()
+	s.importers.Reload(r.deployment.Import)
 	s.serve()
 	r.Logger.Info("ready", "listen", s.Address().String(), "http", s.HTTPAddress().String())
 	return s, nil
@@ -86,6 +90,7 @@ func (s *Server) listen() (err error) {
 
 func (s *Server) registerMetrics() {
 	s.metrics.MustRegister(
+		s.importers,
 		collectors.NewGoCollector(),
 		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "weir_connections", Help: "Sessions that are open."},
@@ -132,6 +137,7 @@ func (s *Server) HTTPAddress() net.Addr { return s.httpListener.Addr() }
 // Stop ends all sessions, rolling back their open transactions, and closes the database.
 func (s *Server) Stop() error {
 	s.config.Logger.Info("stopping")
+	s.importers.Close()
 	s.stopServing()
 	s.serving.Wait()
 	if err := s.db.Close(); err != nil {

@@ -3,6 +3,7 @@ package jsonl
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/expr/rawjson"
@@ -19,23 +20,33 @@ type Decoder struct {
 	columns []types.Column
 	places  map[string]int
 	format  *types.Format
-	// values has the JSON text of each column in the present object.
-	values []string
-	// order has the keys of the last object, since the next one mostly has the same.
+	// whole marks the columns that may take a value's JSON as it is, or need to see its quotes.
+	whole []bool
+	// values has the place of each column's JSON text in the present object. It is empty for one with no key.
+	values []span
+	// order and tail are what lay around the values of the last object, since the next one mostly has the same. They borrow last.
 	order []knownKey
+	tail  string
+	last  []byte
+
+	columnar
 }
 
+type span struct{ first, end int }
+
 type knownKey struct {
-	quoted string
+	// lead is all between the value before and this key's.
+	lead string
 	// place is the key's column, or -1.
 	place int
 }
 
 // NewDecoder returns a decoder of the given columns.
 func NewDecoder(columns []types.Column, format *types.Format) *Decoder {
-	d := &Decoder{Batch: types.NewBatch(), columns: columns, places: map[string]int{}, format: format, values: make([]string, len(columns))}
+	d := &Decoder{Batch: types.NewBatch(), columns: columns, places: map[string]int{}, format: format, values: make([]span, len(columns))}
 	for c, column := range columns {
 		d.Batch.Columns, d.places[column.Name] = append(d.Batch.Columns, types.NewVector(column.Type)), c
+		d.whole = append(d.whole, isJSON(column.Type) || column.Type.IsList())
 	}
 	return d
 }
@@ -46,7 +57,7 @@ func (d *Decoder) Append(object string) error {
 		return err
 	}
 	for c, column := range d.Batch.Columns {
-		if err := d.appendValue(column, d.values[c], isJSON(column.Type)); err != nil {
+		if err := d.appendValue(column, object[d.values[c].first:d.values[c].end], isJSON(column.Type)); err != nil {
 			for _, filled := range d.Batch.Columns[:c] {
 				filled.Truncate(d.Batch.Len)
 			}
@@ -71,24 +82,26 @@ func (d *Decoder) findValues(object string) error {
 	if clear(d.values); d.findFlat(object) {
 		return nil
 	}
-	if object = rawjson.Trim(object); !json.Valid(types.Bytes(object)) {
+	if !json.Valid(types.Bytes(object)) {
 		return sql.Errorf(sql.InvalidTextRepresentation, "invalid input syntax for type json")
 	}
-	if kind := rawjson.Kind(object); kind != types.JSONObject {
+	if kind := rawjson.Kind(rawjson.Trim(object)); kind != types.JSONObject {
 		return sql.Errorf(sql.BadCopyFileFormat, "a row must be a JSON object, not a value of type %s", kind)
 	}
 	clear(d.values)
-	n := 0
-	for quoted, value := range rawjson.Items(object) {
-		if n == len(d.order) || d.order[n].quoted != quoted {
-			d.order = append(d.order[:n], knownKey{string(types.Bytes(quoted)), d.placeOf(quoted)})
+	d.last, d.order = append(d.last[:0], object...), d.order[:0]
+	object = types.Borrow(d.last)
+	at := 0
+	for quoted, value := range rawjson.Items(rawjson.Trim(object)) {
+		// Only punctuation and white space come before the key, and between it and the value.
+		first := at + strings.IndexByte(object[at:], '"') + len(quoted)
+		first += strings.IndexByte(object[first:], value[0])
+		key := knownKey{object[at:first], d.placeOf(quoted)}
+		if d.order, at = append(d.order, key), first+len(value); key.place >= 0 {
+			d.values[key.place] = span{first, at}
 		}
-		if place := d.order[n].place; place >= 0 {
-			d.values[place] = value
-		}
-		n++
 	}
-	d.order = d.order[:n]
+	d.tail = object[at:]
 	return nil
 }
 

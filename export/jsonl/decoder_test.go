@@ -9,7 +9,7 @@ import (
 
 // FuzzFlat requires that a decoder which knows the keys finds what a new one does.
 func FuzzFlat(f *testing.F) {
-	for _, value := range []string{"1", "-0.50", "01", "1.", "1e5", "-", "nul", "true", `"x"`, `"\""`, "\"\n\"", `"`, "[1]", " 1", "1}", ""} {
+	for _, value := range []string{"1", "-0.50", "01", "1.", "1e5", "-", "nul", "true", `"x"`, `"\""`, "\"\n\"", `"`, "[1]", " 1", "1}", "", `"\u00e9"`, `"\u00g9"`, `"\x"`} {
 		f.Add(`{"a":` + value + `,"x":null,"b":` + value + `}`)
 	}
 	columns := []types.Column{{Name: "a", Type: types.Text.Type()}, {Name: "b", Type: types.JSON.Type()}}
@@ -20,7 +20,7 @@ func FuzzFlat(f *testing.F) {
 		}
 		want, got := fresh.findValues(object), knowing.findValues(object)
 		if (want == nil) != (got == nil) || want == nil && !slices.Equal(fresh.values, knowing.values) {
-			t.Errorf("got %q, %v; want %q, %v", knowing.values, got, fresh.values, want)
+			t.Errorf("got %v, %v; want %v, %v", knowing.values, got, fresh.values, want)
 		}
 		if err := fresh.Append(object); fresh.Batch.Columns[0].Len() != fresh.Batch.Len || (err == nil) != (fresh.Batch.Len == 1) {
 			t.Errorf("%d rows after %v", fresh.Batch.Len, err)

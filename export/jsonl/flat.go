@@ -2,38 +2,31 @@ package jsonl
 
 import "strings"
 
-// findFlat finds the values of the usual object: one with the keys of the last,
-// no white space, no escapes and no containers. It checks and splits that in one
+// findFlat finds the values of the usual object: one that differs from the last in
+// nothing but values that are no containers. It checks and splits that in one
 // pass. For any other text it reports false.
 func (d *Decoder) findFlat(object string) bool {
-	before := byte('{')
+	at := 0
 	for _, key := range d.order {
-		n := 1 + len(key.quoted)
-		if len(object) <= n+1 || object[0] != before || object[1:n] != key.quoted || object[n] != ':' {
+		first := at + len(key.lead)
+		if len(object) <= first || object[at:first] != key.lead {
 			return false
 		}
-		object, before = object[n+1:], ','
-		if n = scalarLen(object); n == 0 {
+		if at = first + scalarLen(object[first:]); at == first {
 			return false
 		}
 		if key.place >= 0 {
-			d.values[key.place] = object[:n]
+			d.values[key.place] = span{first, at}
 		}
-		object = object[n:]
 	}
-	return object == "}" && before == ','
+	return object[at:] == d.tail && d.tail != ""
 }
 
-// scalarLen returns the length of the plain string, plain number or word that text starts with, or 0.
+// scalarLen returns the length of the string, number without exponent or word that text starts with, or 0.
 func scalarLen(text string) int {
 	switch text[0] {
 	case '"':
-		for i := 1; i < len(text) && text[i] >= ' ' && text[i] != '\\'; i++ {
-			if text[i] == '"' {
-				return i + 1
-			}
-		}
-		return 0
+		return stringLen(text)
 	case 'n', 't', 'f':
 		for _, word := range [...]string{"null", "true", "false"} {
 			if strings.HasPrefix(text, word) {
@@ -50,10 +43,30 @@ func scalarLen(text string) int {
 	if end == first || text[first] == '0' && end > first+1 {
 		return 0
 	}
-	if fraction := skipDigits(text, end+1); fraction > end+1 && text[end] == '.' {
-		return fraction
+	if end < len(text) && text[end] == '.' {
+		if fraction := skipDigits(text, end+1); fraction > end+1 {
+			return fraction
+		}
 	}
 	return end
+}
+
+func stringLen(text string) int {
+	for i := 1; i < len(text); i++ {
+		switch c := text[i]; {
+		case c > '"' && c != '\\':
+		case c == '"':
+			return i + 1
+		case c < ' ':
+			return 0
+		case c != '\\':
+		case i+1 < len(text) && strings.IndexByte(`"\/bfnrt`, text[i+1]) >= 0:
+			i++
+		case i+5 >= len(text) || text[i+1] != 'u' || strings.Trim(text[i+2:i+6], "0123456789abcdefABCDEF") != "":
+			return 0
+		}
+	}
+	return 0
 }
 
 func skipDigits(text string, i int) int {

@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -14,9 +13,7 @@ import (
 //  1. The rows and the cursor in weir_cursors commit in one transaction, and
 //     only if that cursor is still where the rows start.
 //  2. Open takes the cursor's lock, so it waits for a commit that is under way.
-//  3. The stored cursor names each commit before it is made. PostgreSQL's cursor
-//     may be ahead by that commit alone: any other was made by another copy of
-//     this database, whose rows of the same numbers may be different ones.
+//  3. The stored cursor names each commit before it is made, as target.Cursor.Committing describes.
 type tableTarget struct {
 	*Database
 	target.Unbuffered
@@ -26,21 +23,13 @@ type tableTarget struct {
 	schema string
 }
 
-// state is the stored form of target.Cursor.State.
-type state struct {
-	// Committing is the last row of a commit whose outcome is unknown.
-	Committing int64 `json:"committing"`
-}
-
 func (t *tableTarget) Open(stored target.Cursor) (target.Cursor, error) {
-	var s state
-	if stored.State != nil {
-		if err := json.Unmarshal(stored.State, &s); err != nil {
-			return stored, fmt.Errorf("read the stored cursor: %w", err)
-		}
+	committing, err := stored.Committing()
+	if err != nil {
+		return stored, err
 	}
 	var row int64
-	err := t.transact(func(tx *transaction) (err error) {
+	err = t.transact(func(tx *transaction) (err error) {
 		if err := t.findCursors(tx); err != nil {
 			return err
 		}
@@ -55,7 +44,7 @@ func (t *tableTarget) Open(stored target.Cursor) (target.Cursor, error) {
 	case row < stored.Row:
 		t.logger.Warn("PostgreSQL lacks rows that have left the outbox: they were discarded, went elsewhere, or it has lost them",
 			"stream", t.source.Stream, "first", row+1, "last", stored.Row)
-	case row > stored.Row && row != s.Committing:
+	case row > stored.Row && row != committing:
 		return stored, fmt.Errorf("%s is at row %d, but this database has delivered only %d: is its data folder a copy? "+
 			"Delete the stream's row there to go on from row %d", cursorTable, row, stored.Row, stored.Row+1)
 	}
@@ -75,8 +64,7 @@ func (t *tableTarget) Deliver(rows *target.Rows) (target.Cursor, error) {
 		if err := t.moveCursor(tx, before, last); err != nil {
 			return err
 		}
-		encoded, _ := json.Marshal(state{last}) // It holds only a number.
-		return t.save(target.Cursor{Row: before, State: encoded})
+		return t.save(target.BeforeCommit(before, last))
 	}
 	// A change of the table commits by itself, so that its lock keeps readers out only briefly.
 	if err = t.transact(deliver); errors.Is(err, errUnfit) {

@@ -16,6 +16,8 @@ type Rows struct {
 	// First is the number of the first row.
 	First   int64
 	Columns []types.Column
+	// Key names the partition column, if there is one.
+	Key string
 	// ShapeSince is the number of the first row that had these columns.
 	ShapeSince int64
 	// Bytes estimates the size of the run.

@@ -66,7 +66,7 @@ func (d *Destination) translate(rows *target.Rows) *target.Rows {
 		t.end--
 	}
 	translated := *rows
-	translated.Columns, translated.Next = metadata, t.next
+	translated.Columns, translated.Next, translated.Key = metadata, t.next, d.spell(rows.Key)
 	t.meta = translated.NewBatch()
 	translated.Columns = slices.Concat(metadata[:t.shown()], rows.Columns[t.first:t.end])
 	for i, column := range translated.Columns {

@@ -16,7 +16,11 @@ func label(relation *catalog.Relation, definitions *catalog.Catalog) string {
 }
 
 func routeOf(stream *catalog.Relation, definitions *catalog.Catalog) export.Route {
-	return export.Route{Stream: label(stream, definitions), Generation: stream.ExportGeneration(), Target: stream.Target, Era: stream.History.Era}
+	route := export.Route{Stream: label(stream, definitions), Generation: stream.ExportGeneration(), Target: stream.Target, Era: stream.History.Era}
+	if stream.PartitionColumn != 0 {
+		route.Key = stream.Columns[stream.Position(stream.PartitionColumn)].Name
+	}
+	return route
 }
 
 func (db *Database) declareRoutes(definitions *catalog.Catalog) {

@@ -43,7 +43,7 @@ func main() {
 		log.Fatal("-runs and -scale must be above zero")
 	}
 	if *weirOnly {
-		o.without = []*system{postgres, clickhouse, discard}
+		o.without = []*system{postgres, clickhouse, discard, kafkaTools}
 	}
 	chosen, err := choose(allCases(o.scale), flag.Args())
 	if err != nil {
@@ -64,7 +64,7 @@ func main() {
 }
 
 func allCases(s scale) []benchmark {
-	return slices.Concat(bulkCases(s), fileCases(s), aggregateCases(s), viewCases(s), slidingCases(s), derivedCases(s), clientCases(s), commitCases(s), driverCases(s), readCases(s), liveCases(s), footprintCases(s), memoryCases(s), tableCases(s), remoteCases(s))
+	return slices.Concat(bulkCases(s), fileCases(s), aggregateCases(s), viewCases(s), slidingCases(s), derivedCases(s), clientCases(s), commitCases(s), driverCases(s), readCases(s), liveCases(s), footprintCases(s), memoryCases(s), tableCases(s), remoteCases(s), kafkaCases(s))
 }
 
 func choose(all []benchmark, patterns []string) ([]benchmark, error) {
@@ -94,6 +94,7 @@ func run(ctx context.Context, cases []benchmark, o options, out io.Writer) error
 		return err
 	}
 	defer os.RemoveAll(l.scratch)
+	defer l.stopBroker()
 	fmt.Fprintf(out, "%d cores, scale %g, median of %d\n", runtime.NumCPU(), o.scale, o.runs)
 	var failures []error
 	for _, b := range cases {
@@ -119,6 +120,8 @@ type lab struct {
 	// data keeps generated files from run to run, and scratch holds the databases of this one.
 	data, scratch string
 	paths         map[string]string
+	// broker is nil until a case needs it.
+	broker *broker
 }
 
 func newLab(ctx context.Context, dir string) (l *lab, err error) {

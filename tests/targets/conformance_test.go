@@ -18,6 +18,7 @@ var receivers = map[string]func(*testing.T) receiver{
 	"parquet":    files("type: parquet, roll_every: 1ms", parquetRows),
 	"postgres":   tables,
 	"http":       webhook,
+	"kafka":      topics,
 	"discard":    discarding,
 	"volt-file":  voltFiles,
 	"volt-http":  voltWebhook,

@@ -159,11 +159,16 @@ func (s *Session) runCall(p *portal) error {
 	if err != nil {
 		return err
 	}
-	s.sequences.lender = c.Owner
+	return s.runSteps(p, c.routine, values, c.result)
+}
+
+// runSteps runs a procedure's statements. The rows of the step kept, which may be nil, become those of the portal.
+func (s *Session) runSteps(p *portal, r *routine, values []*types.Vector, kept *statement) error {
+	s.sequences.lender = r.Owner
 	defer func() { s.sequences.lender = 0 }()
-	for i, step := range c.steps {
-		if err := s.runStep(p, step, values[:len(step.params)], step == c.result); err != nil {
-			return c.failure(i, err)
+	for i, step := range r.steps {
+		if err := s.runStep(p, step, values[:len(step.params)], step == kept); err != nil {
+			return r.failure(i, err)
 		}
 		values = values[len(step.params):]
 	}

@@ -10,12 +10,16 @@ import (
 	"github.com/weirdb/weir/server/engine"
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/catalog"
+	"github.com/weirdb/weir/sql/pgcatalog"
 )
 
 var errShutdown = sql.Errorf(sql.AdminShutdown, "terminating connection due to administrator command")
 
 // A Registry holds the open sessions of one database.
 type Registry struct {
+	// Imports, which may be nil, gives the rows of weir_imports. It is set before the first session.
+	Imports func() []pgcatalog.Import
+
 	db      *engine.Database
 	version string
 	limit   int
