@@ -25,6 +25,7 @@ var (
 	}
 	upDesc       = routeDesc("up", "1 if the target works, 0 if it is down or undeclared.")
 	failuresDesc = prometheus.NewDesc("weir_export_failures_total", "Attempts at delivery that failed.", []string{"target"}, nil)
+	limitDesc    = prometheus.NewDesc("weir_export_backlog_limit_bytes", "The backlog past which inserts fail.", []string{"target"}, nil)
 )
 
 // Describe implements prometheus.Collector.
@@ -34,6 +35,7 @@ func (m *Manager) Describe(descs chan<- *prometheus.Desc) {
 	}
 	descs <- upDesc
 	descs <- failuresDesc
+	descs <- limitDesc
 }
 
 // Collect implements prometheus.Collector.
@@ -63,5 +65,6 @@ func (m *Manager) Collect(metrics chan<- prometheus.Metric) {
 	defer m.mu.RUnlock()
 	for name, d := range m.destinations {
 		metrics <- prometheus.MustNewConstMetric(failuresDesc, prometheus.CounterValue, float64(d.failures.Load()), name)
+		metrics <- prometheus.MustNewConstMetric(limitDesc, prometheus.GaugeValue, float64(d.maxBacklog.Load()), name)
 	}
 }

@@ -12,10 +12,9 @@ import (
 
 // The defaults of a Config.
 const (
-	DefaultData         = "weir-data"
-	DefaultListen       = "127.0.0.1:7432"
-	DefaultHTTP         = "127.0.0.1:7480"
-	DefaultLoginTimeout = time.Minute
+	DefaultData   = "weir-data"
+	DefaultListen = "127.0.0.1:7432"
+	DefaultHTTP   = "127.0.0.1:7480"
 )
 
 // A Config says how to run a server. What it leaves at zero comes from the
@@ -36,7 +35,8 @@ type Config struct {
 
 	MaxConnections int
 	LoginTimeout   time.Duration
-	Profiles       bool // whether to serve /debug/pprof/
+	SlowStatement  time.Duration // from which a statement is logged; zero logs none
+	Profiles       bool          // whether to serve /debug/pprof/
 	Logger         *slog.Logger
 }
 
@@ -65,9 +65,9 @@ func (c Config) resolve() (*resolved, error) {
 	r.Listen = cmp.Or(c.Listen, r.deployment.Listen, DefaultListen)
 	r.HTTP = cmp.Or(c.HTTP, r.deployment.HTTP, DefaultHTTP)
 	r.MaxConnections = cmp.Or(c.MaxConnections, sql.DefaultMaxConnections)
-	r.LoginTimeout = cmp.Or(c.LoginTimeout, DefaultLoginTimeout)
-	if r.MaxConnections < 0 || r.LoginTimeout < 0 {
-		return nil, errors.New("the connection limit and the login timeout cannot be negative")
+	r.LoginTimeout = cmp.Or(c.LoginTimeout, sql.DefaultLoginTimeout)
+	if r.MaxConnections < 0 || r.LoginTimeout < 0 || r.SlowStatement < 0 {
+		return nil, errors.New("the connection limit, the login timeout and the time of a slow statement cannot be negative")
 	}
 	if r.memoryBytes, err = memoryBudget(c.Memory, r.deployment.Memory); err != nil {
 		return nil, err

@@ -10,12 +10,12 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
 
 	"github.com/weirdb/weir/server/cluster"
 	"github.com/weirdb/weir/server/engine"
 	"github.com/weirdb/weir/server/engine/session"
 	"github.com/weirdb/weir/server/importer"
+	"github.com/weirdb/weir/server/monitor"
 	"github.com/weirdb/weir/server/pgwire"
 	"github.com/weirdb/weir/server/web"
 )
@@ -27,6 +27,8 @@ const httpTimeout = time.Minute
 type Server struct {
 	config    *resolved
 	metrics   *prometheus.Registry
+	monitor   *monitor.Sessions
+	lag       *monitor.Lag
 	db        *engine.Database
 	sessions  *session.Registry
 	importers *importer.Manager
@@ -88,26 +90,17 @@ func (s *Server) listen() (err error) {
 	return err
 }
 
-func (s *Server) registerMetrics() {
-	s.metrics.MustRegister(
-		s.importers,
-		collectors.NewGoCollector(),
-		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
-		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "weir_connections", Help: "Sessions that are open."},
-			func() float64 { return float64(s.sessions.Len()) }),
-	)
-}
-
 func (s *Server) serve() {
 	ctx, cancel := context.WithCancel(context.Background())
 	s.stopServing = cancel
 	logger := s.config.Logger
 
-	wire := &pgwire.Server{Sessions: s.sessions, Logger: logger, LoginTimeout: s.config.LoginTimeout, Certificate: s.config.deployment.TLS}
+	wire := &pgwire.Server{Sessions: s.sessions, Logger: logger, Monitor: s.monitor, LoginTimeout: s.config.LoginTimeout, Certificate: s.config.deployment.TLS}
+	s.serving.Go(func() { s.lag.Run(ctx) })
 	s.serving.Go(func() { wire.Serve(ctx, s.sqlListener) })
 
 	site := &http.Server{
-		Handler:           web.NewHandler(web.Options{Metrics: s.metrics, Profiles: s.config.Profiles}),
+		Handler:           web.NewHandler(web.Options{Metrics: monitor.Bound(s.metrics, monitor.MaxSeries), Profiles: s.config.Profiles}),
 		ErrorLog:          slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: httpTimeout,
 		IdleTimeout:       httpTimeout,

@@ -16,7 +16,8 @@ func checkCommand() *cobra.Command {
 
 It needs the variables and the certificates that the file names. It connects to
 nothing, creates nothing, and prints no URL, header or password.`,
-		Args: cobra.ExactArgs(1),
+		Example: "  weir check /etc/weir/weir.yaml",
+		Args:    cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			deployment, err := deploy.Load(args[0])
 			if err != nil {

@@ -15,9 +15,10 @@ func demoCommand() *cobra.Command {
 	var config server.Config
 	var live bool
 	command := &cobra.Command{
-		Use:   "demo",
-		Short: "Run an auction in a temporary folder, and show its view and its export",
-		Args:  cobra.NoArgs,
+		Use:     "demo",
+		Short:   "Run an auction in a temporary folder, and show its view and its export",
+		Example: "  weir demo\n  weir demo --live    # then open the console, or connect with psql",
+		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if !live {
 				// Nobody else connects, so any free ports do.

@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -19,6 +20,7 @@ import (
 func serveCommand() *cobra.Command {
 	var config server.Config
 	var level slog.Level
+	format := textLog
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the server",
@@ -29,12 +31,16 @@ Flags win over variables, and those over the deployment file.
 
 WEIR_PASSWORD gives the superuser, weir, its first password. Without one the server
 listens only on loopback.`,
+		Example: `  weir serve
+  weir serve --data /var/lib/weir/data --deployment weir.yaml --init schema.sql
+  WEIR_PASSWORD=... weir serve --listen :7432 --log-format json --slow-statement 250ms`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
+		RunE: func(command *cobra.Command, _ []string) (failure error) {
 			if err := readVariables(command.Flags()); err != nil {
 				return err
 			}
-			config.Logger, config.Password = newLogger(level), os.Getenv("WEIR_PASSWORD")
+			defer func() { failure = format.report(failure) }()
+			config.Logger, config.Password = format.logger(level), os.Getenv("WEIR_PASSWORD")
 			hangups := make(chan os.Signal, 1)
 			signal.Notify(hangups, syscall.SIGHUP)
 			running, err := server.Start(command.Context(), config)
@@ -64,8 +70,10 @@ listens only on loopback.`,
 	flags.BoolVar(&config.LeaveCluster, "leave-cluster", false, "make the data folder of a cluster's node a database of its own, for good")
 	flags.StringVar(&config.Memory, "memory", "", "the `size` of caches and buffers, such as 2GiB (default a quarter of the memory that weir may use)")
 	flags.IntVar(&config.MaxConnections, "max-connections", sql.DefaultMaxConnections, "the most sessions that can be open at once")
-	flags.DurationVar(&config.LoginTimeout, "login-timeout", server.DefaultLoginTimeout, "how long a new connection has to log in")
+	flags.DurationVar(&config.LoginTimeout, "login-timeout", sql.DefaultLoginTimeout, "how long a new connection has to log in")
 	flags.TextVar(&level, "log-level", slog.LevelInfo, "the least `level` that is logged: debug, info, warn or error")
+	flags.Var(&format, "log-format", "the `format` of the log: text or json")
+	flags.DurationVar(&config.SlowStatement, "slow-statement", time.Second, "log statements that take this long; 0 logs none")
 	flags.BoolVar(&config.Profiles, "pprof", false, "serve Go's profiles under /debug/pprof/ at the HTTP address")
 	return command
 }
@@ -73,7 +81,7 @@ listens only on loopback.`,
 // addressFlags leaves the defaults to the server, since the deployment file comes before them.
 func addressFlags(flags *pflag.FlagSet, config *server.Config) {
 	flags.StringVar(&config.Listen, "listen", "", "the `address` for PostgreSQL clients (default "+server.DefaultListen+")")
-	flags.StringVar(&config.HTTP, "http", "", "the `address` for metrics and health (default "+server.DefaultHTTP+")")
+	flags.StringVar(&config.HTTP, "http", "", "the `address` for the console, metrics and health (default "+server.DefaultHTTP+")")
 }
 
 // readVariables sets each flag that was not given from its WEIR_* variable.

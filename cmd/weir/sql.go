@@ -25,6 +25,9 @@ the script is standard input. The first error ends the run.
 
 A script may be one for Volt's sqlcmd, with file, exec and echo. With
 --skip-unsupported, what weir cannot run, such as Java, is left out and listed.`,
+		Example: `  weir sql -c 'SELECT * FROM bid_stats'
+  weir sql --url postgres://ann@db.example.com:7432/weir schema.sql
+  weir sql -c 'SUBSCRIBE SELECT * FROM bid_stats'`,
 		RunE: func(command *cobra.Command, files []string) error {
 			signal.Reset() // An interrupt must also end a wait for input; the server rolls back.
 			if len(queries)+len(files) == 0 {

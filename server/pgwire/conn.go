@@ -70,6 +70,8 @@ func (c *conn) run(ctx context.Context) {
 		defer c.session.Close()
 		c.watched.Store(c.session)
 		c.in.admit = c.session.AdmitMessage
+	} else if _, told := errors.AsType[*sql.Error](err); told {
+		c.server.Monitor.Refused()
 	}
 	if err == nil {
 		err = c.ready()
@@ -105,7 +107,7 @@ func (c *conn) serveMessage() error {
 	// Query, FunctionCall and Sync end in ReadyForQuery, even when they fail.
 	last := kind == 'Q' || kind == 'F' || kind == 'S'
 	if err == nil {
-		err = c.dispatch(kind, body)
+		err = c.timed(kind, body)
 	}
 	if err != nil {
 		if err := c.fail(err); err != nil {
@@ -126,6 +128,17 @@ func (c *conn) endMessage(length int) {
 	if c.session.EndMessage(); length > largeBuffer {
 		c.in.trim()
 	}
+}
+
+// timed is dispatch with a watch on the messages that plan, run or commit. What the client does between them does not count.
+func (c *conn) timed(kind byte, body []byte) error {
+	if kind == 'D' || kind == 'B' {
+		return c.dispatch(kind, body)
+	}
+	start := c.server.Monitor.Start()
+	err := c.dispatch(kind, body)
+	c.server.Monitor.End(c.session, start, err)
+	return err
 }
 
 func (c *conn) dispatch(kind byte, body []byte) (err error) {
@@ -185,6 +198,7 @@ func (c *conn) fail(err error) error {
 		return err
 	}
 	failure := c.session.Fail(err)
+	c.server.Monitor.Failed(failure)
 	if failure.Code == sql.InternalError {
 		c.server.Logger.Error("internal error", "error", failure.Message)
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/weirdb/weir/server/engine/session"
+	"github.com/weirdb/weir/server/monitor"
 )
 
 const (
@@ -25,6 +26,7 @@ const (
 type Server struct {
 	Sessions *session.Registry
 	Logger   *slog.Logger
+	Monitor  *monitor.Sessions
 	// LoginTimeout ends a connection that has not logged in by then.
 	LoginTimeout time.Duration
 	// Certificate turns on TLS, which other machines then must use. It may be nil.
@@ -58,6 +60,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) {
 		}
 		c := newConn(s, raw)
 		if !s.add(c) {
+			s.Monitor.Refused()
 			raw.Close()
 			continue
 		}

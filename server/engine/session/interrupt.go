@@ -32,6 +32,8 @@ type activity struct {
 	status                                   Status
 	query, application                       string
 	transactionStart, queryStart, lastChange int64
+	// following is the start of the last statement that read a subscription.
+	following int64
 }
 
 // A renewable is the context of all of a session's statements, so that none pays

@@ -93,6 +93,7 @@ func (s *Session) pullChanges(p *portal, wait bool) (err error) {
 
 // forwardChanges is forward for a subscription. It returns after at least one row, when no more wait.
 func (s *Session) forwardChanges(p *portal, limit int64, sink RowSink, result *Result) (passed int64, err error) {
+	s.noteFollowing()
 	for r := &p.rows; passed < limit; {
 		if r.batch == nil || r.next == r.batch.Len {
 			if err := s.pullChanges(p, passed == 0); err != nil || r.batch == nil {
