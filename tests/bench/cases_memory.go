@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"sync"
 
 	"github.com/jackc/pgx/v5"
 
@@ -61,23 +62,30 @@ func copyInParts(t *trial, path string) error {
 	})
 }
 
+// expectedTotals returns queries that read every group, with what they give after the bids.
+func expectedTotals(b bids, stacked bool) map[string]string {
+	highs, weighted := make([]int64, b.items+1), int64(0)
+	for row := range b.all() {
+		highs[row.item], weighted = max(highs[row.item], int64(math.Round(row.price*100))), weighted+int64(row.item)
+	}
+	var weightedHighs int64
+	for item, high := range highs {
+		weightedHighs += int64(item%1000) * high
+	}
+	wanted := map[string]string{
+		"SELECT count(*), sum(item_id * bids), sum(item_id % 1000 * round(high * 100)::bigint) FROM bid_stats": fmt.Sprintf("%d\t%d\t%d", b.items, weighted, weightedHighs),
+	}
+	if stacked {
+		wanted["SELECT sum(items), sum(bids * items) FROM by_bids"] = fmt.Sprintf("%d\t%d", b.items, b.rows)
+	}
+	return wanted
+}
+
 // checkedAcrossCrash loads the bids, and compares the views with them before and after a kill -9.
 func checkedAcrossCrash(load step, b bids, stacked bool) step {
+	expected := sync.OnceValue(func() map[string]string { return expectedTotals(b, stacked) })
 	return func(t *trial) (float64, error) {
-		highs, weighted := make([]int64, b.items+1), int64(0)
-		for row := range b.all() {
-			highs[row.item], weighted = max(highs[row.item], int64(math.Round(row.price*100))), weighted+int64(row.item)
-		}
-		var weightedHighs int64
-		for item, high := range highs {
-			weightedHighs += int64(item%1000) * high
-		}
-		wanted := map[string]string{
-			"SELECT count(*), sum(item_id * bids), sum(item_id % 1000 * round(high * 100)::bigint) FROM bid_stats": fmt.Sprintf("%d\t%d\t%d", b.items, weighted, weightedHighs),
-		}
-		if stacked {
-			wanted["SELECT sum(items), sum(bids * items) FROM by_bids"] = fmt.Sprintf("%d\t%d", b.items, b.rows)
-		}
+		wanted := expected()
 		check := func(t *trial) (float64, error) {
 			for query, want := range wanted {
 				if got, err := t.db.Query(query); err != nil {

@@ -14,9 +14,12 @@ import (
 	"runtime"
 	"slices"
 	"syscall"
+	"time"
 
 	"github.com/weirdb/weir/tests/harness"
 )
+
+const defaultRuns = 3
 
 type options struct {
 	runs  int
@@ -24,15 +27,18 @@ type options struct {
 	dir   string
 	// without lists the systems whose sides are left out.
 	without []*system
+	// record, if set, gets the rows of each case as it ends.
+	record *record
 }
 
 func main() {
 	log.SetFlags(0)
 	var o options
-	flag.IntVar(&o.runs, "runs", 3, "how many times to run each side; the median counts")
+	flag.IntVar(&o.runs, "runs", defaultRuns, "how many times to run each side; the median counts")
 	flag.Float64Var((*float64)(&o.scale), "scale", 1, "a factor for the numbers of rows, groups and transactions")
 	flag.StringVar(&o.dir, "dir", "", "the `folder` for generated data and databases (default within the cache of .ci/install)")
 	weirOnly := flag.Bool("weir-only", false, "leave out the peers")
+	recording := flag.Bool("record", false, "put each case's results in the table and the chart of docs/performance.md")
 	list := flag.Bool("list", false, "list the cases, and run none")
 	flag.Usage = func() {
 		log.Print("usage: go run ./tests/bench [flags] [case...]\n\nA case is a name or a pattern such as 'table-*'. With none, all run.")
@@ -45,13 +51,19 @@ func main() {
 	if *weirOnly {
 		o.without = []*system{postgres, clickhouse, discard, kafkaTools}
 	}
+	if *recording {
+		if o.scale != 1 || *weirOnly {
+			log.Fatal("-record takes only results at full scale, beside the peers")
+		}
+		o.record = newRecord(o.runs)
+	}
 	chosen, err := choose(allCases(o.scale), flag.Args())
 	if err != nil {
 		log.Fatal(err)
 	}
 	if *list {
 		for _, b := range chosen {
-			fmt.Printf("%-14s %s\n", b.name, b.about)
+			fmt.Printf("%-20s %s\n", b.name, b.about)
 		}
 		return
 	}
@@ -63,8 +75,19 @@ func main() {
 	}
 }
 
+func newRecord(runs int) *record {
+	r := &record{page: filepath.Join(harness.Root(), "docs", "performance.md"), run: time.Now().UTC().Format("2006-01-02 15:04")}
+	if runs != defaultRuns {
+		r.run += fmt.Sprintf(", median of %d", runs)
+	}
+	for _, b := range allCases(1) {
+		r.cases = append(r.cases, b.name)
+	}
+	return r
+}
+
 func allCases(s scale) []benchmark {
-	return slices.Concat(bulkCases(s), fileCases(s), aggregateCases(s), viewCases(s), slidingCases(s), derivedCases(s), clientCases(s), commitCases(s), driverCases(s), readCases(s), liveCases(s), footprintCases(s), memoryCases(s), tableCases(s), remoteCases(s), kafkaCases(s))
+	return slices.Concat(bulkCases(s), shapeCases(s), growthCases(s), fileCases(s), aggregateCases(s), viewCases(s), slidingCases(s), derivedCases(s), clientCases(s), commitCases(s), driverCases(s), readCases(s), liveCases(s), footprintCases(s), memoryCases(s), tableCases(s), remoteCases(s), kafkaCases(s))
 }
 
 func choose(all []benchmark, patterns []string) ([]benchmark, error) {
@@ -100,16 +123,25 @@ func run(ctx context.Context, cases []benchmark, o options, out io.Writer) error
 	for _, b := range cases {
 		b.sides = slices.DeleteFunc(slices.Clone(b.sides), func(s side) bool { return slices.Contains(o.without, s.system) })
 		fmt.Fprintf(out, "\n%s: %s\n", b.name, b.about)
+		start := time.Now()
 		samples, err := b.run(l, o.runs)
 		if ctx.Err() != nil {
 			return errors.New("interrupted")
 		}
+		rows := []result{{ours: "**failed**"}}
 		if err != nil {
 			fmt.Fprintf(out, "  FAILED: %v\n", err)
 			failures = append(failures, fmt.Errorf("%s failed", b.name))
-			continue
+		} else {
+			report(out, b, samples)
+			fmt.Fprintf(out, "  took %.1f s\n", time.Since(start).Seconds())
+			rows = b.results(samples)
 		}
-		report(out, b, samples)
+		if o.record != nil {
+			if err := o.record.update(b.name, rows); err != nil {
+				return err
+			}
+		}
 	}
 	return errors.Join(failures...)
 }

@@ -15,7 +15,7 @@ func report(out io.Writer, b benchmark, samples [][]sample) {
 	ours, _, _ := summarize(samples[0])
 	for i, s := range b.sides {
 		summary, low, high := summarize(samples[i])
-		verdicts := b.bounds(ours)
+		verdicts := describe(b.bounds(ours))
 		if i > 0 {
 			verdicts = b.comparison(ours, summary, s.goal)
 		}
@@ -37,28 +37,55 @@ func summarize(samples []sample) (summary sample, low, high float64) {
 	return summary, figures[0], figures[n-1]
 }
 
-func (b benchmark) comparison(ours, theirs sample, goal float64) string {
-	ratio := ours.figure / theirs.figure
+// ratio is how many times as fast as the other side weir is.
+func (b benchmark) ratio(ours, theirs sample) float64 {
 	if b.unit == seconds {
-		ratio = 1 / ratio
+		return theirs.figure / ours.figure
 	}
+	return ours.figure / theirs.figure
+}
+
+func (b benchmark) comparison(ours, theirs sample, goal float64) string {
+	ratio := b.ratio(ours, theirs)
 	text := fmt.Sprintf("weir is %.2f× this", ratio)
 	if goal > 0 {
-		text += fmt.Sprintf("; goal %g× %s", goal, verdict(ratio >= goal))
+		text += fmt.Sprintf("; goal %s %s", times(goal), verdict(ratio >= goal))
 	}
 	return text
 }
 
-func (b benchmark) bounds(ours sample) string {
-	var texts []string
-	bound := func(name string, value, limit float64) {
-		if limit > 0 {
-			texts = append(texts, fmt.Sprintf("goal under %s %s", name, verdict(value > 0 && value < limit)))
+func times(ratio float64) string { return short(ratio) + "×" }
+
+// A bound is a goal that needs no peer. Its room is the limit divided by the value, or 0 if that is unknown.
+type bound struct {
+	value, limit string
+	room         float64
+}
+
+func (b bound) met() bool { return b.room > 1 }
+
+func (b benchmark) bounds(ours sample) (all []bound) {
+	add := func(value, limit float64, format func(float64) string) {
+		if limit == 0 {
+			return
 		}
+		next := bound{value: format(value), limit: format(limit)}
+		if value > 0 {
+			next.room = limit / value
+		}
+		all = append(all, next)
 	}
-	bound(fmt.Sprintf("%g %s", b.under.figure, b.unit), ours.figure, b.under.figure)
-	bound(mebibytes(b.under.memory)+" memory", float64(ours.memory), float64(b.under.memory))
-	bound(mebibytes(b.under.disk)+" disk", float64(ours.disk), float64(b.under.disk))
+	add(ours.figure, b.under.figure, func(x float64) string { return short(x) + " " + string(b.unit) })
+	add(float64(ours.memory), float64(b.under.memory), func(x float64) string { return mebibytes(int64(x)) + " memory" })
+	add(float64(ours.disk), float64(b.under.disk), func(x float64) string { return mebibytes(int64(x)) + " disk" })
+	return all
+}
+
+func describe(bounds []bound) string {
+	var texts []string
+	for _, b := range bounds {
+		texts = append(texts, fmt.Sprintf("goal under %s %s", b.limit, verdict(b.met())))
+	}
 	return strings.Join(texts, "; ")
 }
 
