@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"maps"
+	"runtime"
 	"slices"
 
 	"github.com/weirdb/weir/sql/expr"
@@ -297,6 +298,8 @@ func (r *result) deliver() {
 		news := newBulletin(r.changes[:r.marked], r.query.Columns)
 		for _, s := range r.readers {
 			s.push(news)
+			// Woken all at once, readers would fill the run queues, and writers would wait behind them.
+			runtime.Gosched()
 		}
 	}
 	r.changes, r.marked = nil, 0
