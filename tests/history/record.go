@@ -176,11 +176,15 @@ func (r *recorder) send(ctx context.Context, conn *pgconn.PgConn, id int, q requ
 		defer r.Sent(int(r.sent.Add(1)))
 	}
 	if refusal, refused := errors.AsType[*pgconn.PgError](err); refused && !conn.IsClosed() {
-		// A transaction that lost a conflict has no effect, so the history leaves it out.
-		if refusal.Code == "40001" || refusal.Code == "40P01" {
+		switch refusal.Code {
+		case "40001", "40P01", "08006":
+			// A transaction that lost a conflict, or did not reach a cluster's journal, has no effect, so the history leaves it out.
 			return nil
+		case "08007":
+			// Its outcome is unknown, as after a lost connection.
+		default:
+			return fmt.Errorf("%v: %w", q, err)
 		}
-		return fmt.Errorf("%v: %w", q, err)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
