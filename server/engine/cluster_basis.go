@@ -100,7 +100,7 @@ func (c *committer) checkShared(p *proposal) error {
 	}
 	for _, premise := range p.received.Premises {
 		for i := 0; premise.Key&definitionBit == 0 && i < len(c.applied); i++ {
-			if slices.Contains(c.applied[i].changedData(), premise.Key) {
+			if earlier := c.applied[i]; earlier.commit > premise.At && slices.Contains(earlier.changedData(), premise.Key) {
 				return errConcurrentUpdate
 			}
 		}

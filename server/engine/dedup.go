@@ -94,7 +94,8 @@ func (c *committer) checkRepeat(p *proposal) error {
 		return nil
 	}
 	for _, earlier := range c.applied {
-		if earlier.dedup.key == p.dedup.key {
+		// A group that catches up with a cluster's journal may span days.
+		if earlier.dedup.key == p.dedup.key && p.now-earlier.now < keyLifetime {
 			return p.dedup.verdict(earlier.dedup.rows)
 		}
 	}
