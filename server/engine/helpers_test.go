@@ -28,7 +28,7 @@ func openDatabase(t *testing.T, options Options) *Database {
 }
 
 // run runs statements in a transaction, and returns the last one's rows, sorted.
-func run(t *testing.T, txn *Txn, text string) (rows []string) {
+func run(t testing.TB, txn *Txn, text string) (rows []string) {
 	t.Helper()
 	statements, err := parser.Parse(text)
 	check(t, err)
@@ -54,7 +54,7 @@ func run(t *testing.T, txn *Txn, text string) (rows []string) {
 	return rows
 }
 
-func collect(t *testing.T, executor *exec.Executor, s *Statement) (rows []string) {
+func collect(t testing.TB, executor *exec.Executor, s *Statement) (rows []string) {
 	t.Helper()
 	defer executor.Close()
 	check(t, executor.Open(t.Context(), s))
@@ -78,7 +78,7 @@ func collect(t *testing.T, executor *exec.Executor, s *Statement) (rows []string
 	}
 }
 
-func commit(t *testing.T, db *Database, text string) []string {
+func commit(t testing.TB, db *Database, text string) []string {
 	t.Helper()
 	txn := db.Begin(TxnOptions{})
 	rows := run(t, txn, text)
@@ -86,7 +86,7 @@ func commit(t *testing.T, db *Database, text string) []string {
 	return rows
 }
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

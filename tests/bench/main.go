@@ -87,7 +87,7 @@ func newRecord(runs int) *record {
 }
 
 func allCases(s scale) []benchmark {
-	return slices.Concat(bulkCases(s), shapeCases(s), growthCases(s), fileCases(s), aggregateCases(s), viewCases(s), slidingCases(s), derivedCases(s), clientCases(s), commitCases(s), driverCases(s), readCases(s), liveCases(s), footprintCases(s), memoryCases(s), tableCases(s), remoteCases(s), kafkaCases(s))
+	return slices.Concat(bulkCases(s), shapeCases(s), growthCases(s), fileCases(s), aggregateCases(s), viewCases(s), slidingCases(s), derivedCases(s), clientCases(s), commitCases(s), driverCases(s), readCases(s), liveCases(s), footprintCases(s), memoryCases(s), tableCases(s), remoteCases(s), kafkaCases(s), clusterCases(s))
 }
 
 func choose(all []benchmark, patterns []string) ([]benchmark, error) {

@@ -57,7 +57,9 @@ func TestHistoryAcrossNodes(t *testing.T) {
 		var recording sync.WaitGroup
 		recording.Go(func() { recorded, err = history.Record(t.Context(), workload); sent.Add(1 << 30) })
 		until := func(count int64) func() {
-			return func() { harness.Eventually(t, "more requests are answered", func() bool { return sent.Load() >= count }) }
+			return func() {
+				harness.Eventually(t, "more requests are answered", func() bool { return sent.Load() >= count })
+			}
 		}
 		until(requests)()
 		// The clients of the two other nodes alone get that far.
