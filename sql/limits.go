@@ -92,6 +92,27 @@ const (
 // MaxProcedureStatements bounds the body of a procedure, which every session that calls it plans. Past it: 54000.
 const MaxProcedureStatements = 1000
 
+// These bound the web console.
+const (
+	// MaxConsoleRequestBytes bounds the text that it runs at once. Past it: 54000.
+	MaxConsoleRequestBytes = 1 << 20
+
+	// MaxConsoleRows and MaxConsoleResultBytes bound what a page holds of one result. Later
+	// rows are only counted, and a live result ends with 54000.
+	MaxConsoleRows        = 10_000
+	MaxConsoleResultBytes = 16 << 20
+
+	// MaxConsoleTailRows bounds the raw rows of a stream that a page holds. Older ones leave.
+	MaxConsoleTailRows = 1000
+
+	// MaxConsoleIdle is how long a login lasts with no statement, key or click.
+	MaxConsoleIdle = 30 * time.Minute
+
+	// MaxConsoleIterations bounds the work of checking a password, which here falls to the
+	// server, and which a role chooses when it brings its own verifier. Past it: 54000.
+	MaxConsoleIterations = 1_000_000
+)
+
 // MaxScriptDepth bounds how deep scripts include one another. Past it, the run ends.
 const MaxScriptDepth = 32
 
@@ -133,3 +154,6 @@ const (
 	// union of a stream with itself can double at each link of a chain. Past it: 54001.
 	MaxStreamWays = 1000
 )
+
+// MaxMetricSeries bounds the streams, views or targets that one metric names. Those past it share one series.
+const MaxMetricSeries = 500
