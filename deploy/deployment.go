@@ -25,6 +25,8 @@ type Deployment struct {
 	Memory int64
 	// TLS is the certificate and key that the tls section names.
 	TLS *tls.Certificate
+	// ConsoleHosts are more names by which browsers may reach the console.
+	ConsoleHosts []string
 	// Export holds the targets by TargetName. It is nil if the file has no
 	// export section, and empty if the section is.
 	Export map[string]Target
@@ -93,6 +95,7 @@ func (r *reader) settings(root ast.Node) (*Deployment, error) {
 		"data":    scalar(r, &d.Data, r.parsePath),
 		"memory":  scalar(r, &d.Memory, ParseSize),
 		"export":  func(entry *ast.MappingValueNode) (err error) { d.Export, err = r.targets(entry.Value); return err },
+		"console": func(entry *ast.MappingValueNode) (err error) { d.ConsoleHosts, err = r.consoleHosts(entry); return err },
 		"tls":     func(entry *ast.MappingValueNode) (err error) { d.TLS, err = r.certificate(entry); return err },
 		"import":  func(entry *ast.MappingValueNode) (err error) { d.Import, err = r.importers(entry.Value); return err },
 		"cluster": func(entry *ast.MappingValueNode) (err error) { d.Cluster, err = r.cluster(entry); return err },

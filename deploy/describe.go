@@ -25,6 +25,7 @@ func (d *Deployment) Describe() []string {
 	add(d.Data != "", "data", d.Data)
 	add(d.Memory != 0, "memory", humanize.IBytes(uint64(d.Memory)))
 	add(d.TLS != nil, "tls", "on")
+	add(len(d.ConsoleHosts) > 0, "console hosts", strings.Join(d.ConsoleHosts, ", "))
 	if c := d.Cluster; c != nil {
 		add(true, "cluster", fmt.Sprintf("topics %s and %s at %s", c.Topic, c.SnapshotTopic(), strings.Join(c.Brokers, ", ")))
 	}
@@ -65,6 +66,7 @@ func (d *Deployment) FixedChanges(later *Deployment) (keys []string) {
 	for key, same := range map[string]bool{
 		"listen": d.Listen == later.Listen, "http": d.HTTP == later.HTTP, "data": d.Data == later.Data,
 		"memory": d.Memory == later.Memory, "tls": reflect.DeepEqual(chainOf(d.TLS), chainOf(later.TLS)),
+		"console": slices.Equal(d.ConsoleHosts, later.ConsoleHosts),
 		"cluster": reflect.DeepEqual(d.Cluster, later.Cluster),
 	} {
 		if !same {

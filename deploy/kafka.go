@@ -80,15 +80,19 @@ func (r *reader) kafkaFields(k *Kafka) map[string]field {
 	}
 }
 
-// brokers reads a list, or one value with commas.
-func (r *reader) brokers(entry *ast.MappingValueNode) (all []string, err error) {
+func (r *reader) brokers(entry *ast.MappingValueNode) ([]string, error) {
+	return r.list(entry, parseBrokers)
+}
+
+// list reads a list, or one value with commas.
+func (r *reader) list(entry *ast.MappingValueNode, parse func(string) ([]string, error)) (all []string, err error) {
 	values := []ast.Node{entry.Value}
 	if list, ok := entry.Value.(*ast.SequenceNode); ok {
 		values = list.Values
 	}
 	for _, value := range values {
 		var some []string
-		if err := scalar(r, &some, parseBrokers)(&ast.MappingValueNode{Key: entry.Key, Value: rejoined(value)}); err != nil {
+		if err := scalar(r, &some, parse)(&ast.MappingValueNode{Key: entry.Key, Value: rejoined(value)}); err != nil {
 			return nil, err
 		}
 		all = append(all, some...)

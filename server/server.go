@@ -100,7 +100,7 @@ func (s *Server) serve() {
 	s.serving.Go(func() { wire.Serve(ctx, s.sqlListener) })
 
 	site := &http.Server{
-		Handler:           web.NewHandler(web.Options{Metrics: monitor.Bound(s.metrics, monitor.MaxSeries), Profiles: s.config.Profiles}),
+		Handler:           web.NewHandler(web.Options{Metrics: monitor.Bound(s.metrics, monitor.MaxSeries), Console: s.serveConsole(ctx), Profiles: s.config.Profiles}),
 		ErrorLog:          slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: httpTimeout,
 		IdleTimeout:       httpTimeout,
@@ -124,7 +124,7 @@ func (s *Server) serve() {
 // Address returns where PostgreSQL clients connect.
 func (s *Server) Address() net.Addr { return s.sqlListener.Addr() }
 
-// HTTPAddress returns where metrics and health are served.
+// HTTPAddress returns where the console, metrics and health are served.
 func (s *Server) HTTPAddress() net.Addr { return s.httpListener.Addr() }
 
 // Stop ends all sessions, rolling back their open transactions, and closes the database.

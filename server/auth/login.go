@@ -44,10 +44,14 @@ func (a Attempt) Challenge(roles *catalog.Catalog) (*Exchange, error) {
 	exchange := &Exchange{user: a.User, keys: decoyKeys(secret, a.User), doomed: true, binding: channelBinding(a.Certificate)}
 	if role != nil {
 		if keys, ok := parseVerifier(role.Verifier); ok {
-			exchange.keys, exchange.doomed = keys, role.ValidUntil != nil && *role.ValidUntil < a.Now
+			exchange.keys, exchange.doomed = keys, hasExpired(role, a.Now)
 		}
 	}
 	return exchange, nil
+}
+
+func hasExpired(role *catalog.Role, now int64) bool {
+	return role.ValidUntil != nil && *role.ValidUntil < now
 }
 
 // anyVerifier returns a secret that outlasts a restart, or nothing if no role has a password.

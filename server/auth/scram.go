@@ -72,7 +72,11 @@ func (e *Exchange) Start(mechanism, message string) (string, error) {
 func (e *Exchange) Finish(message string) (string, error) {
 	signature, err := e.conversation.Step(message)
 	if err != nil || !e.conversation.Valid() || e.doomed {
-		return "", sql.Errorf(sql.InvalidPassword, `password authentication failed for user "%s"`, e.user)
+		return "", e.wrongPassword()
 	}
 	return signature, nil
+}
+
+func (e *Exchange) wrongPassword() error {
+	return sql.Errorf(sql.InvalidPassword, `password authentication failed for user "%s"`, e.user)
 }

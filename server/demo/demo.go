@@ -82,8 +82,8 @@ func (a *auction) hold(ctx context.Context, live bool) error {
 		return nil
 	}
 	host, port, _ := net.SplitHostPort(a.server.Address().String())
-	fmt.Fprintf(a.out, "\nBidding goes on until you press Ctrl-C. Try:\n\n  psql -h %s -p %s -U weir -c 'SELECT * FROM bid_stats'\n  curl http://%s/metrics\n",
-		host, port, a.server.HTTPAddress())
+	fmt.Fprintf(a.out, "\nBidding goes on until you press Ctrl-C. Watch it in the console, as the role weir with no password:\n\n  http://%s/\n\n", a.server.HTTPAddress())
+	fmt.Fprintf(a.out, "Or try:\n\n  psql -h %s -p %s -U weir -c 'SELECT * FROM bid_stats'\n  curl http://%s/metrics\n", host, port, a.server.HTTPAddress())
 	return keepBidding(ctx, conn)
 }
 

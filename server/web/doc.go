@@ -1,2 +1,2 @@
-// Package web serves the HTTP address: metrics and the health check.
+// Package web serves the HTTP address: metrics, the health check, and the console, which has a package of its own.
 package web

@@ -12,6 +12,8 @@ import (
 // Options say what a handler serves.
 type Options struct {
 	Metrics prometheus.Gatherer
+	// Console gets every other path.
+	Console http.Handler
 	// Profiles adds Go's profiles under /debug/pprof/. They show the process's
 	// insides and cost time to take, so they are off unless asked for.
 	Profiles bool
@@ -21,6 +23,7 @@ type Options struct {
 // the database is open, so any answer from /healthz means that weir is ready.
 func NewHandler(options Options) http.Handler {
 	mux := http.NewServeMux()
+	mux.Handle("/", options.Console)
 	mux.Handle("GET /metrics", promhttp.HandlerFor(options.Metrics, promhttp.HandlerOpts{}))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	if options.Profiles {

@@ -39,7 +39,9 @@ type RowSink interface {
 type Result struct {
 	Columns []plan.Column
 	Format  *types.Format
-	binary  formats
+	// Subscription is the query of a SUBSCRIBE that has started, and otherwise nil.
+	Subscription *plan.Subscription
+	binary       formats
 }
 
 // IsBinary reports whether the client wants a column in binary, not text.

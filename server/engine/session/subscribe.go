@@ -39,7 +39,7 @@ func (s *Session) subscribe(p *portal, tree *ast.Subscribe) (err error) {
 	if p.subscription, err = s.txn.engine.Subscribe(&s.ctx, query); err != nil {
 		return err
 	}
-	p.tag = Tag{Command: "SUBSCRIBE"}
+	p.tag, p.result.Subscription = Tag{Command: "SUBSCRIBE"}, query.Plan
 	s.advise(query.Plan)
 	return nil
 }
