@@ -15,8 +15,8 @@ import (
 
 func TestMain(m *testing.M) { harness.Main(m) }
 
-// shell runs a script in a folder, and returns its output, which must match a pattern.
-func shell(t *testing.T, dir, script, pattern string, variables ...string) string {
+// shell runs a script in a folder, and its output must match a pattern.
+func shell(t *testing.T, dir, script, pattern string, variables ...string) {
 	t.Helper()
 	command := exec.CommandContext(t.Context(), "bash", "-euo", "pipefail", "-c", script)
 	command.Dir, command.Env = dir, append(harness.CleanEnv(), variables...)
@@ -24,7 +24,6 @@ func shell(t *testing.T, dir, script, pattern string, variables ...string) strin
 	if err != nil || !regexp.MustCompile("(?s)"+pattern).Match(output) {
 		t.Fatalf("%s: %v; want %s in:\n%s", script, err, pattern, output)
 	}
-	return string(output)
 }
 
 func TestTheDeploymentFileIsValidWithAndWithoutItsOptions(t *testing.T) {
