@@ -18,6 +18,7 @@ import (
 	"github.com/weirdb/weir/server/monitor"
 	"github.com/weirdb/weir/server/pgwire"
 	"github.com/weirdb/weir/server/web"
+	"github.com/weirdb/weir/sql"
 )
 
 // httpTimeout bounds how long an HTTP client can hold a connection without a request.
@@ -100,7 +101,7 @@ func (s *Server) serve() {
 	s.serving.Go(func() { wire.Serve(ctx, s.sqlListener) })
 
 	site := &http.Server{
-		Handler:           web.NewHandler(web.Options{Metrics: monitor.Bound(s.metrics, monitor.MaxSeries), Console: s.serveConsole(ctx), Profiles: s.config.Profiles}),
+		Handler:           web.NewHandler(web.Options{Metrics: monitor.Bound(s.metrics, sql.MaxMetricSeries), Console: s.serveConsole(ctx), Profiles: s.config.Profiles}),
 		ErrorLog:          slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: httpTimeout,
 		IdleTimeout:       httpTimeout,

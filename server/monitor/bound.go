@@ -8,9 +8,6 @@ import (
 	dto "github.com/prometheus/client_model/go"
 )
 
-// MaxSeries bounds the streams, views or targets that one metric names.
-const MaxSeries = 500
-
 // Bound returns a gatherer in which no counter or gauge of weir's has more than
 // limit named series. The rest make one more, whose labels are empty, as no name is.
 func Bound(source prometheus.Gatherer, limit int) prometheus.Gatherer {

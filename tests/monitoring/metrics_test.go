@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/weirdb/weir/server/monitor"
+	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/tests/harness"
 )
 
@@ -41,15 +41,15 @@ func TestSeriesAreBounded(t *testing.T) {
 	server := harness.Serve(t, harness.Config{})
 	conn := harness.Connect(t, server.URL())
 	var script strings.Builder
-	for i := range monitor.MaxSeries {
+	for i := range sql.MaxMetricSeries {
 		fmt.Fprintf(&script, "CREATE STREAM s%d (x int);", i)
 	}
 	for _, step := range []struct {
 		script string
 		series int
 	}{
-		{script.String(), monitor.MaxSeries},
-		{"CREATE STREAM a (x int); CREATE STREAM b (x int); COMMIT; INSERT INTO a VALUES (1); INSERT INTO b VALUES (1), (2)", monitor.MaxSeries + 1},
+		{script.String(), sql.MaxMetricSeries},
+		{"CREATE STREAM a (x int); CREATE STREAM b (x int); COMMIT; INSERT INTO a VALUES (1); INSERT INTO b VALUES (1), (2)", sql.MaxMetricSeries + 1},
 	} {
 		harness.Run(t, conn, step.script)
 		if status, body := server.Get(t, "/metrics"); status != http.StatusOK || strings.Count(body, "\nweir_stream_rows_total{") != step.series {
