@@ -19,6 +19,8 @@ type State struct {
 	Versions map[catalog.ID]*Version
 	Disk     storage.Reader
 	Layers   Layers
+	// Ordered has whole views read in the order of their keys, so that all nodes of a cluster make the same of them.
+	Ordered bool
 
 	// whole and now are set by Unexpired.
 	whole *State
@@ -39,7 +41,7 @@ func (s *State) identity() uint64 {
 
 // with returns s with other layers and tables.
 func (s *State) with(layers Layers, tables func(exec.Scan) (exec.Rows, error)) *State {
-	return &State{Tables: tables, View: s.View, Versions: s.Versions, Disk: s.Disk, Layers: layers}
+	return &State{Tables: tables, View: s.View, Versions: s.Versions, Disk: s.Disk, Layers: layers, Ordered: s.Ordered}
 }
 
 // Plus returns s with further layers on top.

@@ -66,6 +66,8 @@ func (v *View) scan(state *State, request exec.Scan, wanted *aggregate.Table) *s
 		s.next = (*scan).nextByIndex
 	} else if v.keyed() && (request.Keys != nil || wanted != nil) {
 		s.next = (*scan).nextByKey
+	} else if v.keyed() && state.Ordered {
+		s.next = (*scan).nextInOrder
 	} else if anySpilled(s.layers) {
 		s.next = (*scan).nextOfAllSpilled
 	}

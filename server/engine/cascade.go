@@ -118,6 +118,7 @@ func (c *committer) cascade(p *proposal, committed, under *definitions, graph *v
 		Tables:    c.db.tableScanner(storage.Overlay(disk, append(slices.Clone(changes), p.changes)...)),
 		Committed: committed.catalog,
 	}
+	cascade.State.Ordered = p.received != nil
 	routes := map[*views.View]*export.Rows{}
 	cascade.Migrate = func(view *views.View, rows *types.Batch) error {
 		if routes[view] == nil {

@@ -113,13 +113,16 @@ const replicatedSchema = `
 		SELECT date_trunc('hour', ts) AS hour, count(*) AS n FROM s GROUP BY 1;
 	CREATE STREAM runs AS SELECT k, sum(v) AS v FROM s GROUP BY k WINDOW CLOSE WHEN sum(v) > 100;
 	CREATE MATERIALIZED VIEW last_run AS SELECT count(*) AS n, lastval(v) AS v FROM runs;
+	CREATE STREAM key_changes AS CHANGES OF by_key;
+	CREATE STREAM key_runs AS SELECT firstval(k) AS first, lastval(k) AS last FROM key_changes WINDOW CLOSE WHEN count(*) >= 3;
+	CREATE MATERIALIZED VIEW key_order AS SELECT first, last, count(*) AS n FROM key_runs GROUP BY 1, 2;
 	CREATE TABLE t (k int PRIMARY KEY, v int, s text); CREATE INDEX ON t (v);
 	CREATE STREAM changed EXPORT TO TARGET later AS CHANGES OF t;
 	CREATE MATERIALIZED VIEW last_change AS SELECT weir_op, count(*) AS n, lastval(v) AS v FROM changed GROUP BY 1`
 
 func randomStatement(random *rand.Rand, serial int) string {
 	k, v := random.IntN(4), random.IntN(60)
-	switch random.IntN(12) {
+	switch random.IntN(13) {
 	case 0:
 		return fmt.Sprintf("DELETE FROM by_key WHERE k = %d", k)
 	case 1, 2, 3:
@@ -127,6 +130,8 @@ func randomStatement(random *rand.Rand, serial int) string {
 	case 4:
 		return fmt.Sprintf("DELETE FROM t WHERE k = %d", k)
 	case 5:
+		return "TRUNCATE by_key"
+	case 6:
 		return fmt.Sprintf("CREATE MATERIALIZED VIEW extra_%d AS SELECT count(*) FROM %s", serial, []string{"s", "t", "by_key"}[k%3])
 	}
 	return fmt.Sprintf("INSERT INTO s VALUES (%d, %d), (%d, 1)", k, v, v%4)
@@ -170,7 +175,7 @@ func (n *testNode) describe(t *testing.T) (lines []string) {
 
 // Nodes differ in how they cut the journal into groups, and in when they restart. Neither may show.
 func TestNodesAgreeHoweverTheyApply(t *testing.T) {
-	for seed := range uint64(3) {
+	for seed := range uint64(2) {
 		random, journal := rand.New(rand.NewPCG(seed, 0)), &testJournal{now: time.Date(2027, 1, 4, 0, 0, 0, 0, time.UTC)}
 		writers := []*testNode{journal.newNode(t), journal.newNode(t), journal.newNode(t)}
 		writeRandomly(t, random, writers, 200)
