@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
@@ -35,6 +36,10 @@ func NewClient(brokers *deploy.Kafka, options ...kgo.Opt) (*kgo.Client, error) {
 func Explain(err error) error {
 	if errors.Is(err, context.DeadlineExceeded) {
 		return errors.New("the brokers do not answer")
+	}
+	// The client has its own words, about TLS and SASL, for a connection that never worked.
+	if _, atOnce := errors.AsType[*kgo.ErrFirstReadEOF](err); !atOnce && errors.Is(err, io.EOF) {
+		return errors.New("a broker has closed the connection")
 	}
 	return cmp.Or(target.NetworkFailure(err), err)
 }

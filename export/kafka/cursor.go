@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -60,11 +61,13 @@ func (p *producer) moveCursor(ctx context.Context, row int64) error {
 	})
 }
 
+var unsettled = []error{kerr.UnstableOffsetCommit, kerr.ConcurrentTransactions, kerr.CoordinatorLoadInProgress, kerr.CoordinatorNotAvailable}
+
 // whileUnsettled repeats a request while the brokers are finishing an earlier transaction, or loading their state.
 func whileUnsettled(ctx context.Context, request func() error) error {
 	for {
 		err := request()
-		if !errors.Is(err, kerr.UnstableOffsetCommit) && !errors.Is(err, kerr.ConcurrentTransactions) && !errors.Is(err, kerr.CoordinatorLoadInProgress) {
+		if !slices.ContainsFunc(unsettled, func(passing error) bool { return errors.Is(err, passing) }) {
 			return err
 		}
 		select {

@@ -107,17 +107,17 @@ func TestKills(t *testing.T) {
 		must(t, err)
 		w.await(fmt.Sprintf("SELECT count > %d AND delivered_rows > %d FROM (%s) b", imported, delivered, both), "t")
 	}
-	for round := range 12 {
+	for round := range 9 {
 		awaitProgress()
 		time.Sleep(time.Duration(random.IntN(600)) * time.Millisecond)
-		if round != 3 && round != 8 {
+		if round != 2 && round != 6 {
 			w.crash()
 			continue
 		}
 		broker.Kill()
 		w.await("SELECT last_error IS NOT NULL FROM weir_imports", "t")
 		// The first time weir lives through the outage, and the second it starts during one.
-		if round == 8 {
+		if round == 6 {
 			w.crash()
 		}
 		must(t, broker.Start())

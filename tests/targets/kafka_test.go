@@ -17,7 +17,7 @@ import (
 	"github.com/weirdb/weir/tests/harness"
 )
 
-// A topic is on a broker of its own. In an outage it takes no message, however small.
+// A topic is on a broker of its own. In an outage it is compacted, and so takes no message without a key.
 type topic struct {
 	t      *testing.T
 	broker *harness.Kafka
@@ -47,22 +47,22 @@ func (k *topic) renew() string {
 	return declare(fmt.Sprintf("type: kafka, brokers: [%s], topic: %s", k.broker.Address, k.name))
 }
 
-func (k *topic) limit(bytes string) {
-	const setting = "max.message.bytes"
-	_, err := k.admin.AlterTopicConfigs(k.t.Context(), []kadm.AlterConfig{{Name: setting, Value: &bytes}}, k.name)
+func (k *topic) setPolicy(policy string) {
+	const setting = "cleanup.policy"
+	_, err := k.admin.AlterTopicConfigs(k.t.Context(), []kadm.AlterConfig{{Name: setting, Value: &policy}}, k.name)
 	must(k.t, err)
-	harness.Eventually(k.t, "the broker has the limit", func() bool {
+	harness.Eventually(k.t, "the broker has the policy", func() bool {
 		found, err := k.admin.DescribeTopicConfigs(k.t.Context(), k.name)
-		return err == nil && slices.ContainsFunc(found[0].Configs, func(c kadm.Config) bool { return c.Key == setting && c.MaybeValue() == bytes })
+		return err == nil && slices.ContainsFunc(found[0].Configs, func(c kadm.Config) bool { return c.Key == setting && c.MaybeValue() == policy })
 	})
 }
 
 func (k *topic) down() bool {
-	k.limit("1")
+	k.setPolicy("compact")
 	return true
 }
 
-func (k *topic) up() { k.limit("1000000") }
+func (k *topic) up() { k.setPolicy("delete") }
 
 // check reads up to a message of its own, which comes after all of weir's.
 func (k *topic) check(want []row) {
