@@ -38,10 +38,13 @@ var counts = map[string]count{
 }
 
 var (
-	numericDate = regexp.MustCompile(`^(\D*|\d+:[\d:]+\D+)(\d{1,2})[-/. ]+(\d{1,2})[-/. ]+(\d{4}|\d\d?)\b(.*)$`)
+	numericDate = regexp.MustCompile(`^(\D*|\d+:[\d:.]+\D+)(\d{1,2})[^\d\pL:]+(\d{1,2})[^\d\pL:]+(\d{4}|\d\d?)(|[^\d:].*)$`)
+	namedDate   = regexp.MustCompile(`^(\d\d)([-/. ]*\pL{3,}[-/. ]*)(\d\d?)(|[^\d:].*)$`)
+	// otherDate captures the first number that is no part of a time of day.
+	otherDate   = regexp.MustCompile(`^\D*(?:\d+:[\d:.]+\D+)?(\d+)(?:[^\d:]|$)`)
 	bareNumber  = regexp.MustCompile(`^-?\d{1,18}(\.\d{1,18})?$`)
 	compactDate = regexp.MustCompile(`^(19|2\d)\d\d(0[1-9]|1[0-2])[0-3]\d$`)
-	monthName   = regexp.MustCompile(`(?i)jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec`)
+	monthName   = regexp.MustCompile(`(?i)(^|[^\pL/_]|\d[/_])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)`)
 )
 
 // date returns a date, with or without a time, in a spelling that the server cannot misread.
@@ -53,8 +56,8 @@ func (s *speller) date(v value) (string, error) {
 		return s.countedDate(v)
 	}
 	parts := numericDate.FindStringSubmatch(v.text)
-	if parts == nil || monthName.MatchString(v.text) {
-		return v.text, nil
+	if parts == nil || monthName.MatchString(parts[1]) {
+		return s.dateInOtherForm(v)
 	}
 	var numbers [3]int
 	for i := range numbers {
@@ -74,6 +77,21 @@ func (s *speller) date(v value) (string, error) {
 		numbers[2] = 1970 + (numbers[2]+30)%100 // As in PostgreSQL.
 	}
 	return fmt.Sprintf("%04d-%02d-%02d%s %s", numbers[2], numbers[1], numbers[0], parts[5], parts[1]), nil
+}
+
+// dateInOtherForm leaves a date to the server, unless that would have to guess its order.
+func (s *speller) dateInOtherForm(v value) (string, error) {
+	const shortDate = len("270403")
+	if monthName.MatchString(v.text) {
+		if s.options.Dates == yearFirst {
+			return namedDate.ReplaceAllString(v.text, "${3}${2}${1}${4}"), nil
+		}
+		return v.text, nil
+	}
+	if first := otherDate.FindStringSubmatch(v.text); first != nil && (len(first[1]) <= 2 || len(first[1]) == shortDate && s.options.Dates != yearFirst) {
+		return "", fmt.Errorf("%q is not a date whose day, month and year can be told apart", v.text)
+	}
+	return v.text, nil
 }
 
 func (s *speller) dateOrder(v value, first, second int) (int, error) {

@@ -11,7 +11,7 @@ import (
 )
 
 // totalsRow matches the start of the line that people put below their data.
-var totalsRow = regexp.MustCompile(`(?i)^[\s,;|"]*((grand )?totals?|sum|summe|gesamt)\s*:?"?\s*[,;|\t]`)
+var totalsRow = regexp.MustCompile(`(?i)^[\s,;|"]*((grand |sub)?totals?|sum|summe|gesamt)\s*(\([^)]*\))?:?"?\s*[,;|\t]`)
 
 // A delimitedTable is the rows below a header.
 type delimitedTable struct {
@@ -20,6 +20,8 @@ type delimitedTable struct {
 	options *Options
 	// held are the rows read ahead, to tell whether they are the last.
 	held []*record
+	// totals is the line of the latest row to leave held, if that looks like totals.
+	totals int64
 }
 
 func newDelimitedTable(text io.Reader, l layout, options *Options) *delimitedTable {
@@ -32,13 +34,17 @@ func (t *delimitedTable) next() (*record, error) {
 	for {
 		if len(t.held) > t.toHold() {
 			first := t.held[0]
-			t.held = t.held[1:]
+			if t.held, t.totals = t.held[1:], 0; t.options.SkipLast != nil && looksLikeTotals(first) {
+				t.totals = first.line
+			}
 			return first, nil
 		}
 		rec, err := t.read()
 		switch {
 		case rec == nil && err == nil && len(t.held) > 0 && t.options.SkipLast == nil:
 			return nil, faultAt(t.held[0].line, "the last row looks like totals; add --skip-last 1 to leave it out, or --skip-last 0 to load it")
+		case rec == nil && err == nil && t.totals > 0:
+			return nil, faultAt(t.totals, "the last row that is left looks like totals; --skip-last %d leaves it out too", t.toHold()+1)
 		case rec == nil:
 			return nil, err
 		case len(t.held) == 0 && t.toHold() == 0 && !t.mayBeTotals(rec):
@@ -57,15 +63,19 @@ func (t *delimitedTable) toHold() int {
 }
 
 func (t *delimitedTable) mayBeTotals(rec *record) bool {
+	return t.options.SkipLast == nil && looksLikeTotals(rec)
+}
+
+func looksLikeTotals(rec *record) bool {
 	// The pattern is too slow for every row.
 	start := strings.TrimLeft(rec.raw, " ,;|\t\"")
-	return t.options.SkipLast == nil && len(start) > 2 && strings.IndexByte("tsg", start[0]|' ') >= 0 &&
+	return len(start) > 2 && strings.IndexByte("tsg", start[0]|' ') >= 0 &&
 		strings.IndexByte("oure", start[1]|' ') >= 0 && totalsRow.MatchString(rec.raw)
 }
 
 func (t *delimitedTable) read() (*record, error) {
 	rec, err := t.reader.next()
-	for rec != nil && rec.line <= t.dataLines {
+	for rec != nil && (rec.line <= t.dataLines || t.repeatsHeader(rec)) {
 		rec, err = t.reader.next()
 	}
 	if rec == nil {
@@ -86,8 +96,17 @@ func (t *delimitedTable) read() (*record, error) {
 	return rec, nil
 }
 
+// repeatsHeader finds the seams of files that have been joined. A single name could as well be a value.
+func (t *delimitedTable) repeatsHeader(rec *record) bool {
+	return len(t.header) > 1 && strings.TrimPrefix(rec.raw, "\ufeff") == t.headerText
+}
+
 // onlyLacksOrAddsNothing reports whether a row differs from the header only by separators at the end of either.
+// One that is wider than its neighbors may have a stray separator, which has shifted its values.
 func (t *delimitedTable) onlyLacksOrAddsNothing(cells []cell) bool {
+	if len(cells) > max(len(t.header), t.usualWidth) {
+		return false
+	}
 	common := min(len(cells), len(t.header))
 	return !slices.ContainsFunc(cells[common:], func(c cell) bool { return strings.TrimSpace(c.text) != "" }) &&
 		!slices.ContainsFunc(t.header[common:], func(c types.Column) bool { return c.Name != "" })

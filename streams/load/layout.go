@@ -19,10 +19,16 @@ const maxTitleRows = 100
 // noSeparator serves a file of one column, whose values may hold any usual one.
 const noSeparator = 0x1f
 
+// decimalCommaSeparator is what spreadsheets write where a comma is the decimal mark, and a point parts thousands.
+const decimalCommaSeparator = ';'
+
 // A layout is how delimited text is arranged.
 type layout struct {
 	dialect
 	header []types.Column
+	// headerText is the header as it is written, and usualWidth the number of fields in most rows below it.
+	headerText string
+	usualWidth int
 	// titleRows stand above the header, which is on headerLine. The rows start after dataOffset bytes and dataLines lines.
 	titleRows                         int
 	headerLine, dataOffset, dataLines int64
@@ -73,6 +79,7 @@ func bestHeader(sample []byte, d dialect, noHeader bool, into *relation) (best l
 			break
 		}
 		l := layout{dialect: d, titleRows: len(candidates), headerLine: rec.line, dataOffset: reader.offset, dataLines: reader.lines, allQuoted: true}
+		l.headerText = strings.Clone(rec.raw)
 		for _, c := range rec.cells {
 			l.header = append(l.header, types.Column{Name: strings.Clone(strings.TrimSpace(c.text))})
 			l.allQuoted = l.allQuoted && c.kind == quoted
@@ -82,7 +89,7 @@ func bestHeader(sample []byte, d dialect, noHeader bool, into *relation) (best l
 	}
 	if noHeader && len(candidates) > 0 {
 		width := len(candidates[0].header)
-		return layout{dialect: d, header: make([]types.Column, width), score: 1 + (width-1)*widths[width]*widths[width]}
+		return layout{dialect: d, header: make([]types.Column, width), usualWidth: usualWidth(candidates), score: 1 + (width-1)*widths[width]*widths[width]}
 	}
 	for _, l := range candidates {
 		if l.score = shapeScore(l.header, widths[len(l.header)]); into != nil {
@@ -92,7 +99,22 @@ func bestHeader(sample []byte, d dialect, noHeader bool, into *relation) (best l
 			best = l
 		}
 	}
+	if best.score > 0 {
+		best.usualWidth = usualWidth(candidates[best.titleRows+1:])
+	}
 	return best
+}
+
+// usualWidth returns the most frequent number of fields, and of several the least.
+func usualWidth(rows []layout) (usual int) {
+	counts := map[int]int{}
+	for _, row := range rows {
+		width := len(row.header)
+		if counts[width]++; cmp.Or(counts[width]-counts[usual], usual-width) > 0 {
+			usual = width
+		}
+	}
+	return usual
 }
 
 // shapeScore rates a row as a header by its form: it names all its columns, and many rows are as wide.

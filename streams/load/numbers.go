@@ -27,7 +27,7 @@ var (
 )
 
 // number returns a number as PostgreSQL spells it. What is no number it leaves for the server to refuse.
-func (s *speller) number(v value) (string, error) {
+func (s *speller) number(v value, whole bool) (string, error) {
 	mark, simple := simpleNumber(v.text)
 	switch {
 	case simple && mark < 0:
@@ -49,8 +49,9 @@ func (s *speller) number(v value) (string, error) {
 	case readings[point] == "":
 		return sign + readings[comma], s.decimal.show(comma, v)
 	}
+	// A point is usually the decimal mark, but in 1.000 of an integer column it is as likely not.
 	usual := -1
-	if strings.Contains(digits, ".") {
+	if strings.Contains(digits, ".") && !whole && !s.commaLikely {
 		usual = point
 	}
 	way, err := s.decimal.settle(v, usual)

@@ -8,6 +8,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/weirdb/weir/sql/types"
 )
 
 // tailBytes is how much of a file's end is looked at for a row of totals.
@@ -27,6 +29,10 @@ func (l *Loader) plainStatement(f *file) string {
 	for _, c := range f.header {
 		place := l.relation.place(c.Name)
 		if place < 0 || slices.Contains(places, place) {
+			return ""
+		}
+		// The server would read 1.250 without asking.
+		if kind := l.relation.columns[place].Type.Kind; f.separator == decimalCommaSeparator && o.Decimal == "" && isNumber(kind) && !isInteger(kind) {
 			return ""
 		}
 		places = append(places, place)
@@ -52,8 +58,16 @@ func (l *Loader) sendPlain(ctx context.Context, f *file, statement string) (int6
 	}
 	var tail []byte
 	var unread error
+	// Only columns of text take a repeated header for a row.
+	header, repeats := []byte(f.headerText), false
+	takesHeader := len(header) > 0 && !slices.ContainsFunc(f.header, func(c types.Column) bool {
+		return l.relation.columns[l.relation.place(c.Name)].Type.Class() != types.Strings
+	})
 	tag, err := l.Conn.CopyFrom(ctx, readerFunc(func(into []byte) (int, error) {
 		n, err := text.Read(into)
+		if takesHeader && !repeats {
+			repeats = bytes.Contains(append(tail, into[:n]...), header)
+		}
 		tail = append(tail[max(0, len(tail)+min(n, tailBytes)-tailBytes):], into[max(0, n-tailBytes):n]...)
 		if !errors.Is(err, io.EOF) {
 			unread = err
@@ -63,7 +77,7 @@ func (l *Loader) sendPlain(ctx context.Context, f *file, statement string) (int6
 	if ctx.Err() != nil {
 		return 0, ctx.Err() // The reader may still be running.
 	}
-	if dataFault(err) != nil || err == nil && endsInTotals(tail) {
+	if dataFault(err) != nil || err == nil && (repeats || endsInTotals(tail)) {
 		return 0, errNotPlain
 	}
 	if err != nil && unread != nil {

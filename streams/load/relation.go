@@ -20,7 +20,7 @@ type relation struct {
 	// name is quoted as SQL needs it.
 	name    string
 	columns []column
-	// renamed has what --map says, by the loose form of a file's name.
+	// renamed has what --map says, by the mapKey of a file's name.
 	renamed map[string]int
 	// exact and loose find a column by its name. A loose form that two share finds neither.
 	exact, loose map[string]int
@@ -69,13 +69,23 @@ func newRelation(name string, columns []column, renames []string) (*relation, er
 		if place == unknown {
 			return nil, fmt.Errorf("--map %s: %s has no such column; its columns are %s", entry, name, strings.Join(r.names(), ", "))
 		}
-		r.renamed[looseName(entry[:cut])] = place
+		r.renamed[mapKey(entry[:cut])] = place
 	}
 	return r, nil
 }
 
 // looseName keeps the letters and digits of a name, in lower case, so that "Item ID" is item_id.
 func looseName(name string) string { return strings.Join(words(name), "") }
+
+// mapKey also keeps a name's symbols, so that --map can tell "Price %" from "Price".
+func mapKey(name string) string {
+	return looseName(name) + strings.Map(func(r rune) rune {
+		if unicode.IsSymbol(r) || r == '%' || r == '#' {
+			return r
+		}
+		return -1
+	}, name)
+}
 
 func words(name string) []string {
 	return strings.FieldsFunc(strings.ToLower(norm.NFKC.String(name)), func(r rune) bool {
@@ -98,7 +108,7 @@ func (r *relation) column(name string) int {
 
 // place returns the column that a file's name stands for, or unknown or ignored.
 func (r *relation) place(name string) int {
-	if place, found := r.renamed[looseName(name)]; found {
+	if place, found := r.renamed[mapKey(name)]; found {
 		return place
 	}
 	return r.column(name)

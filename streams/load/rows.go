@@ -32,6 +32,7 @@ func (l *Loader) sendRows(ctx context.Context, f *file) (int64, []types.Column, 
 		return 0, nil, err
 	}
 	w, out := &rowWriter{relation: l.relation, speller: newSpeller(f.options)}, &sender{Loader: l, file: f}
+	w.speller.commaLikely = f.separator == decimalCommaSeparator
 	w.speller.lookAheadIn(f, w.typeOf)
 	for {
 		rec, err := rows.next()

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
@@ -127,7 +128,10 @@ func (s *Source) text(data io.Reader, encoding string) (_ io.Reader, err error) 
 		if err != nil {
 			return nil, fmt.Errorf("--encoding %q is unknown; try windows-1252, latin1, utf-16le or shift_jis", encoding)
 		}
-		decoder = named.NewDecoder()
+		// The decoder of UTF-8 would hide the bytes that are not.
+		if named != unicode.UTF8 {
+			decoder = named.NewDecoder()
+		}
 	}
 	// Decoding copies every byte twice, which text that starts with no mark is spared.
 	buffered := bufio.NewReader(data)
@@ -151,6 +155,15 @@ func (s *Source) sample(encoding string) ([]byte, error) {
 		return nil, errors.New("it is empty")
 	case bytes.Count(sample, []byte{0}) > len(sample)/4:
 		return nil, errors.New("it is full of NUL bytes; if it is UTF-16 with no byte-order mark, add --encoding utf-16le")
+	case encoding != "" && s.isGarbled(sample):
+		return nil, fmt.Errorf("it is UTF-8, which --encoding %s would garble; leave the flag out", encoding)
 	}
 	return sample, nil
+}
+
+// isGarbled reports whether decoding has changed text that is UTF-8 beyond ASCII, which no other encoding is by chance.
+func (s *Source) isGarbled(decoded []byte) bool {
+	raw, err := s.sample("")
+	raw = raw[:bytes.LastIndexFunc(raw, func(r rune) bool { return r < utf8.RuneSelf })+1]
+	return err == nil && utf8.Valid(raw) && utf8.RuneCount(raw) < len(raw) && bytes.IndexByte(raw, 0) < 0 && !bytes.HasPrefix(decoded, raw)
 }

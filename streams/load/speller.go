@@ -14,6 +14,8 @@ import (
 type speller struct {
 	options        *Options
 	decimal, dates convention
+	// commaLikely is set if the file comes from where a comma is often the decimal mark.
+	commaLikely bool
 }
 
 func newSpeller(options *Options) *speller {
@@ -83,7 +85,7 @@ func (s *speller) respell(c cell, t types.Type, line int64) (_ cell, err error) 
 	case isText && written && !s.options.Exact:
 		c.text = norm.NFC.String(c.text)
 	case isNumber(t.Kind) && written:
-		c.text, err = s.number(v)
+		c.text, err = s.number(v, isInteger(t.Kind))
 	case t.Kind == types.Date || t.Kind == types.Timestamp || t.Kind == types.Timestamptz:
 		c.text, err = s.date(v)
 	}

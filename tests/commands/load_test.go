@@ -65,6 +65,10 @@ func TestVariantsLoadAsTheCleanFile(t *testing.T) {
 		{with("2027-04-03", "3.4.27", "2027-01-31", "31.1.27"), "--dates", "dmy"}, {with("2027-04-03", "27/04/03"), "--dates", "ymd"},
 		{with("2027-04-03", "3 Apr 2027", "2027-01-31", "20270131")}, {with("2027-04-03", "46480.25"), "--dates", "serial"},
 		{with("2027-04-03", "1806710400"), "--dates", "unix"}, {with("5,\n", "5,n/a\n"), "--null", "n/a"},
+		{with("2027-04-03", "03/04/2027T10:00", "2027-01-31", "31_01_2027")}, {with("2027-04-03", "27-Apr-03"), "--dates", "ymd"},
+		{with("2027-04-03", "03/04/2027 10:00 America/Juneau"), "--dates", "dmy"}, {with("\n2", "\n\ufeff"+saleHeader+"2")},
+		{with("price,note\n", "Price,note,Price %\n", "ë\n", "ë,7\n", "5,\n", "5,,8\n"), "--map", "price %="},
+		{with("ë\n", "ë,\n", "5,\n", "5,,\n")}, {cleanSales, "--encoding", "utf-8"},
 		{cleanSales + "Total,,1233.5,\n", "--skip-last", "1"}, {with(saleHeader, ""), "--no-header"},
 		{with("sold", "day"), "--map", "Day=sold"}, {with("5,\n", "5\t\\N\n", ",", "\t")},
 		{`{"Item ID":1,"sold":"03/04/2027","price":1234,"note":"Zo\u00eb"}` + "\r\n\n" + `{"note":null,"price":"-0,5","sold":"31/01/2027","item_id":2}`},
@@ -89,6 +93,11 @@ func TestWhatIsUnclearNamesItsCauseAndLoadsNothing(t *testing.T) {
 		cleanSales + "3,,1,\"open\n":                                   "f:4: a quote is never closed",
 		cleanSales + "3,,1,caf\xe9\n":                                  "f:4: .*--encoding",
 		"note,item_id\nx,1\nTotal,3\n":                                 "f:3: .*--skip-last 1",
+		"note,item_id\nx,1\nTotal (EUR),3\n":                           "f:3: .*--skip-last 1",
+		"item_id,note\n1.000,x\n15,y\n":                                "f:2: .*--decimal point or --decimal comma",
+		"item_id;price\n1;150\n2;12.500\n":                             "f:3: .*--decimal point or --decimal comma",
+		cleanSales + "3,030427 1000,1,\n":                              "f:4: .*can be told apart",
+		cleanSales + "3,,1,5,\n":                                       "f:4: the row has 5 fields, but the header has 4",
 		"item_id,prize\n1,2\n":                                         `no column for "prize".*--map`,
 		"item_id\tnote\n1\tC:\\new\n":                                  "f:2: .*--format tsv.*--format text",
 		"1,2027-04-03,1234,x\n":                                        "--no-header",
@@ -103,6 +112,25 @@ func TestWhatIsUnclearNamesItsCauseAndLoadsNothing(t *testing.T) {
 			t.Errorf("%.80q left rows", content)
 		}
 	}
+}
+
+func TestFlagsThatDoNotFitTheFileLoadNothing(t *testing.T) {
+	l := newLoading(t, harness.Config{})
+	for _, c := range [][]string{
+		{cleanSales, "it is UTF-8", "--encoding", "windows-1252"},
+		{cleanSales + "3,,1,caf\xe9\n", "f:4: .*--encoding", "--encoding", "utf-8"},
+		{"note,item_id\nx,1\nTotal,3\nMade on Monday\n", "f:3: .*--skip-last 2", "--skip-last", "1"},
+	} {
+		if got := l.load(c[0], 1, "nothing loaded from .*"+c[1], c[2:]...); got != "" {
+			t.Errorf("%q left rows", c)
+		}
+	}
+}
+
+func TestJoinedFilesOfTextLoadWithoutTheirHeaders(t *testing.T) {
+	l := newLoading(t, harness.Config{})
+	harness.Run(t, l.conn, "CREATE STREAM s (name text, city text)")
+	run(t, weir(t, "load", "--url", l.server.URL(), "s", write(t, l.dir, "f", "name,city\nAnn,Oslo\nname,city\nBo,Rome\n")), 0, "2 rows loaded")
 }
 
 func manySales(rows int) string {
