@@ -41,6 +41,8 @@ type Statement struct {
 	snapshot    *snapshot
 	ownsPin     bool
 	locks       bool
+	// reads is set if it scans a relation. Its rows then do not count for a dedup key, since the first attempt may have changed that.
+	reads bool
 	// viewsDue is the commit that views must have reached to agree with the tables. later is pinned if the snapshot's have not.
 	viewsDue uint64
 	later    *snapshot
@@ -86,7 +88,7 @@ func (t *Txn) Start(ctx context.Context, access Access) (*Statement, error) {
 	if t.spare = nil; s == nil {
 		s = new(Statement)
 	}
-	*s = Statement{txn: t, session: access.Session, snapshot: t.pinned, locks: access.Locks}
+	*s = Statement{txn: t, session: access.Session, snapshot: t.pinned, locks: access.Locks, reads: access.Reads}
 	if access.Reads = access.Reads || t.joins(access.Streams); access.Reads || access.Writes {
 		s.takeSnapshot(access.Reads)
 	}
@@ -206,7 +208,10 @@ func (s *Statement) Scan(scan exec.Scan) (exec.Rows, error) {
 
 // Insert implements exec.Writer.
 func (s *Statement) Insert(relation *catalog.Relation, rows *types.Batch) error {
-	if s.txn.dedup.rows += int64(rows.Len); s.txn.dedup.earlier != nil {
+	if !s.reads {
+		s.txn.dedup.rows += int64(rows.Len)
+	}
+	if s.txn.dedup.earlier != nil {
 		return nil
 	}
 	if relation.Kind == catalog.Stream {
@@ -225,6 +230,15 @@ func (s *Statement) Insert(relation *catalog.Relation, rows *types.Batch) error 
 
 // Table implements exec.Writer.
 func (s *Statement) Table(relation *catalog.Relation) (exec.TableWriter, error) {
+	writer, err := s.changer(relation)
+	if s.txn.dedup.earlier != nil {
+		return exec.Inert{TableWriter: writer}, err
+	}
+	return writer, err
+}
+
+// changer returns the writer of a table or of a view's groups.
+func (s *Statement) changer(relation *catalog.Relation) (exec.TableWriter, error) {
 	if editor := s.editors[relation.ID]; editor != nil {
 		return notedEditor{editor, s, relation.ID}, nil
 	}

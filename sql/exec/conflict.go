@@ -92,7 +92,7 @@ func (u *upserter) resolve(proposed *types.Batch, first int) error {
 		if updated, err = u.updates.compute(&u.found, proposed, first, u.candidates); err != nil {
 			return err
 		}
-		if _, err = u.builder.check(u.candidates); err != nil {
+		if err = u.builder.checkReplacements(u.table, u.candidates); err != nil {
 			return err
 		}
 	}

@@ -143,6 +143,15 @@ func (b *RowBuilder) patch(column int, given *types.Vector, mask []bool) (*types
 	return patched, nil
 }
 
+// checkReplacements checks the rows that are to replace others in a table.
+func (b *RowBuilder) checkReplacements(table TableWriter, rows *types.Batch) error {
+	if _, inert := table.(Inert); inert {
+		return b.guard.require(rows, "")
+	}
+	_, err := b.check(rows)
+	return err
+}
+
 // check returns the violation that testing one row after another would find first.
 func (b *RowBuilder) check(rows *types.Batch) (failing int, err error) {
 	if err := b.guard.require(rows, ""); err != nil {

@@ -64,7 +64,7 @@ func (r *rewriter) apply(input *types.Batch) (written, error) {
 	done.new, done.joined = done.joined[:width], done.joined[width:]
 	r.new = types.Batch{Len: input.Len, Columns: done.new}
 	r.change.New = &r.new
-	if _, err := r.builder.check(&r.new); err != nil {
+	if err := r.builder.checkReplacements(r.table, &r.new); err != nil {
 		return written{}, err
 	}
 	_, err := r.builder.explain(r.table.Apply(&r.change))

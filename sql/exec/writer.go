@@ -28,6 +28,12 @@ type TableWriter interface {
 	FindConflicts(rows *types.Batch, first, end int, arbiters []*catalog.Index, found *Conflicts) error
 }
 
+// Inert is a TableWriter that changes nothing, so no row can break a constraint.
+type Inert struct{ TableWriter }
+
+// Apply does nothing.
+func (Inert) Apply(*Change) error { return nil }
+
 // A Change is some rows leaving a table, entering it, or both.
 type Change struct {
 	// Old has all the columns of rows that are stored, and then their row ids.

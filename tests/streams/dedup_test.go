@@ -98,6 +98,32 @@ func TestARetryChangesNothing(t *testing.T) {
 	}
 }
 
+func TestARetryDoesNotTripOverItsFirstAttempt(t *testing.T) {
+	r := newRetrier(t, harness.Serve(t, harness.Config{}).URL())
+	harness.Run(t, r.Conn, dedupSchema+`; ALTER TABLE t ADD CHECK (n <= 100); INSERT INTO s VALUES (1);
+		CREATE TABLE stage (x int); CREATE PROCEDURE spend AS BEGIN UPDATE t SET n = n + ? WHERE id = 0; UPSERT INTO t VALUES (?, 0); END`)
+	for i, statements := range []string{
+		"CALL spend(60, 1)",
+		"INSERT INTO t VALUES (1, 60) ON CONFLICT (id) DO UPDATE SET n = t.n + excluded.n",
+		"UPDATE t SET id = 5 WHERE id = 1; INSERT INTO t VALUES (1, 0)",
+		"INSERT INTO stage VALUES (1), (2); INSERT INTO s SELECT * FROM stage; DELETE FROM stage",
+		"INSERT INTO stage VALUES (3)",
+		"WITH d AS (DELETE FROM stage RETURNING *) INSERT INTO s SELECT * FROM d",
+	} {
+		first, before := r.try(t, keyed(fmt.Sprint(i), statements)), harness.Run(t, r.Conn, totals)
+		if again := r.try(t, keyed(fmt.Sprint(i), statements)); first != "" || again != "NOTICE" || harness.Run(t, r.Conn, totals) != before {
+			t.Errorf("%s: heard %q, and then %q", statements, first, again)
+		}
+	}
+	if got := harness.Run(t, r.Conn, totals); got != "4|7|3:120|4" {
+		t.Errorf("got %s", got)
+	}
+	r.try(t, keyed("series", "INSERT INTO s SELECT generate_series(1, 3)"))
+	if got := r.try(t, keyed("series", "INSERT INTO s SELECT generate_series(1, 4)")); got != "23505" {
+		t.Errorf("another number of rows heard %q", got)
+	}
+}
+
 func TestRetriesThatRaceCountOnce(t *testing.T) {
 	server := harness.Serve(t, harness.Config{})
 	admin := harness.Connect(t, server.URL())
