@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"sort"
 
 	"github.com/weirdb/weir/export/file"
@@ -16,7 +17,8 @@ import (
 
 // An archive is the files of a target, as a place to read delivered rows from.
 type archive interface {
-	list(source target.Source, cursor target.Cursor) (finder, error)
+	// list covers the rows that were delivered under a source's generation, from first up to the cursor.
+	list(source target.Source, first int64, cursor target.Cursor) (finder, error)
 }
 
 // A finder gives a part of a shape its Read, and may shorten it.
@@ -38,7 +40,7 @@ func archiveOf(destination target.Destination) archive {
 // noArchive stands for a target that is not declared.
 type noArchive struct{}
 
-func (noArchive) list(source target.Source, _ target.Cursor) (finder, error) {
+func (noArchive) list(source target.Source, _ int64, _ target.Cursor) (finder, error) {
 	return func(part *Part, _ shape) {
 		gap := &Gap{Reason: fmt.Sprintf(`the target is not declared, and rows %d to %d of stream "%s" have left its outbox`, part.First, part.Last, source.Stream)}
 		part.Read = func([]types.Column, func(*types.Batch) error) error { return gap }
@@ -48,7 +50,7 @@ func (noArchive) list(source target.Source, _ target.Cursor) (finder, error) {
 // A numberedArchive knows a file's rows by its name and that of the next.
 type numberedArchive struct{ *file.Folder }
 
-func (a numberedArchive) list(source target.Source, cursor target.Cursor) (finder, error) {
+func (a numberedArchive) list(source target.Source, _ int64, cursor target.Cursor) (finder, error) {
 	files, err := a.List(source, cursor)
 	return func(part *Part, of shape) {
 		next := sort.Search(len(files), func(i int) bool { return files[i].First > part.First })
@@ -77,15 +79,7 @@ func (a numberedArchive) lastFinishedRow(source target.Source) (int64, error) {
 		return 0, err
 	}
 	newest := files[len(files)-1]
-	last := newest.First - 1
-	err = fileSpan{folder: a.Folder, open: openNumbered}.eachBatch(newest, nil, func(batch *types.Batch) bool {
-		last += int64(batch.Len)
-		return true
-	})
-	if err != nil {
-		a.Logger.Warn("cannot read an export file of the server that was backed up; its rows may be delivered again", "file", newest.Name, "error", err)
-	}
-	return last, nil
+	return max(newest.First-1, fileSpan{folder: a.Folder, open: openNumbered}.lastRow(newest, nil)), nil
 }
 
 // A voltArchive can only tell which files have a shape.
@@ -94,18 +88,49 @@ type voltArchive struct {
 	folder      *file.Folder
 }
 
-func (a voltArchive) list(source target.Source, _ target.Cursor) (finder, error) {
+func (a voltArchive) list(source target.Source, first int64, _ target.Cursor) (finder, error) {
 	files, err := a.destination.List(a.folder, source)
 	return func(part *Part, of shape) {
 		part.Read = fileSpan{
 			folder: a.folder, stream: source.Stream, files: files[source.ShapeGeneration(of.Since)],
-			start: of.Since, first: part.First, last: part.Last,
-			open: func(name string, data *io.SectionReader, columns []types.Column) (formats.Reader, error) {
-				return a.destination.NewReader(name, data, of.Columns, columns)
-			},
+			start: max(of.Since, first), first: part.First, last: part.Last,
+			open: a.opener(of),
 		}.read
 	}, err
 }
+
+func (a voltArchive) opener(of shape) opener {
+	return func(name string, data *io.SectionReader, columns []types.Column) (formats.Reader, error) {
+		return a.destination.NewReader(name, data, of.Columns, columns)
+	}
+}
+
+// lastFinishedRow returns the last row of an earlier generation that a finished file is sure to hold, or 0.
+// Without the metadata columns, only a file that the cursor names has a known first row.
+func (a voltArchive) lastFinishedRow(o *outbox, source target.Source, old ancestor) (last int64, _ error) {
+	if a.destination.Config.SkipInternals {
+		named, err := a.folder.List(source, old.Cursor)
+		for _, stored := range named {
+			if of, _ := o.shapeOf(stored.First); of.Columns != nil && a.destination.Quotes(stored.Name) {
+				last = max(last, fileSpan{folder: a.folder, open: a.opener(of)}.lastRow(file.Stored{First: stored.First, Name: stored.Name}, nil))
+			}
+		}
+		return last, err
+	}
+	files, err := a.destination.List(a.folder, source)
+	for row := old.Last; row > old.Cursor.Row && last == 0; {
+		of, _ := o.shapeOf(row)
+		finished := slices.DeleteFunc(files[source.ShapeGeneration(of.Since)], func(s file.Stored) bool {
+			return s.Growing != s.Name || !a.destination.Quotes(s.Name)
+		})
+		if row = of.Since - 1; len(finished) > 0 {
+			last = fileSpan{folder: a.folder, open: a.opener(of)}.lastRow(finished[len(finished)-1], []types.Column{volt.SequenceColumn})
+		}
+	}
+	return last, err
+}
+
+type opener func(name string, data *io.SectionReader, columns []types.Column) (formats.Reader, error)
 
 // A fileSpan is the rows from first to last, in files whose rows count from start.
 type fileSpan struct {
@@ -115,7 +140,7 @@ type fileSpan struct {
 	start, first, last int64
 	// whole is set if the files must end with the last row.
 	whole bool
-	open  func(name string, data *io.SectionReader, columns []types.Column) (formats.Reader, error)
+	open  opener
 }
 
 func (s fileSpan) read(columns []types.Column, visit func(*types.Batch) error) error {
@@ -142,6 +167,23 @@ func (s fileSpan) read(columns []types.Column, visit func(*types.Batch) error) e
 		return &Gap{Reason: fmt.Sprintf(`rows %d to %d of stream "%s" are in no file`, max(next, s.first), s.last, s.stream)}
 	}
 	return nil
+}
+
+// lastRow returns the number of the last row that can be read of a file, or 0. It counts rows, unless a column numbers them.
+func (s fileSpan) lastRow(stored file.Stored, numbering []types.Column) (last int64) {
+	var count int64
+	err := s.eachBatch(stored, numbering, func(batch *types.Batch) bool {
+		if count += int64(batch.Len); numbering == nil {
+			last = stored.First - 1 + count
+		} else if batch.Len > 0 {
+			last = batch.Columns[0].Ints[batch.Len-1]
+		}
+		return true
+	})
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		s.folder.Logger.Warn("cannot read an export file of the server that was backed up; its rows may be delivered again", "file", stored.Name, "error", err)
+	}
+	return last
 }
 
 // eachBatch reads a file until visit returns false.

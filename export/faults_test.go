@@ -1,6 +1,7 @@
 package export
 
 import (
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 
@@ -164,6 +166,48 @@ func TestFolderRemovedDuringAWrite(t *testing.T) {
 	f.insert(5)
 	f.stop()
 	checkRows(t, contents(t, files, "/out"), 4, 8)
+}
+
+func TestAStopGivesUpOnAFolderThatHangs(t *testing.T) {
+	files := storagetest.New()
+	var hangs atomic.Bool
+	reached, answers := make(chan struct{}), make(chan struct{})
+	files.Fault = func(op errorfs.Op) error {
+		if op.Kind == errorfs.OpFileWriteAt && strings.HasPrefix(op.Path, "/out/") && hangs.Swap(false) {
+			close(reached)
+			<-answers
+		}
+		return nil
+	}
+	f := start(t, files, "", &deploy.Target{})
+	defer close(answers)
+	f.insert(3)
+	f.drain()
+	hangs.Store(true)
+	f.insert(5)
+	<-reached
+	f.stopTime = time.Millisecond
+	if err := f.Close(); !errors.Is(err, ErrStuck) {
+		t.Errorf("got %v", err)
+	}
+	f.stopTime = stopTime
+	left := files.AfterPowerLoss()
+	start(t, left, "", &deploy.Target{}).stop()
+	checkRows(t, contents(t, left, "/out"), 1, 8)
+}
+
+func TestAnIdleStreamsParquetFileGivesWayToABusyOne(t *testing.T) {
+	f := start(t, storagetest.New(), "", &deploy.Target{Type: "parquet"})
+	busy := Route{Stream: "t", Generation: 8, Target: route.Target}
+	f.Declare([]Route{route, busy})
+	f.insert(1000)
+	idle := f.outbox(route)
+	f.await("the rows are in a file", func() bool { return idle.heldBytes.Load() > 0 })
+	idle.destination.maxBacklog.Store(2*idle.destination.stored.Load() + 2)
+	rows := f.NewRows(busy, numbers)
+	must(t, rows.Add(series(1, 10)))
+	f.commit(rows)
+	f.drain()
 }
 
 func TestNeverOverwrites(t *testing.T) {

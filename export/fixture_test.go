@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -45,7 +46,7 @@ func start(t testing.TB, files storage.FS, root string, config *deploy.Target) *
 	must(t, err)
 	f, deployment := &fixture{t: t, files: files, dir: root + "/out"}, &deploy.Deployment{}
 	if config != nil {
-		config.Type, config.Dir = "csv", f.dir
+		config.Type, config.Dir = cmp.Or(config.Type, "csv"), f.dir
 		deployment.Export = map[string]deploy.Target{"out": *config}
 	}
 	f.Manager, err = Open(store, deployment, logger)

@@ -120,11 +120,13 @@ func (h *History) next(all bool) (parts []Part, err error) {
 
 func (h *History) partsOf(o *outbox) (parts []Part, err error) {
 	row, committed := h.given[o]+1, o.committed.Load()
+	var before int64
 	for _, line := range o.lineage() {
-		if row > line.Cursor.Row {
+		first := before + 1
+		if before = max(before, line.Cursor.Row); row > line.Cursor.Row {
 			continue
 		}
-		find, err := h.archive.list(target.Source{Stream: o.Stream, Generation: line.Generation}, line.Cursor)
+		find, err := h.archive.list(target.Source{Stream: o.Stream, Generation: line.Generation}, first, line.Cursor)
 		if err != nil {
 			return nil, err
 		}

@@ -37,4 +37,7 @@ const (
 
 	// drainTime is how long a clean stop goes on delivering. The rest waits for the next start.
 	drainTime = 5 * time.Second
+
+	// stopTime is how long a clean stop waits in all, since nothing interrupts a file system that hangs.
+	stopTime = 20 * time.Second
 )

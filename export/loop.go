@@ -153,11 +153,28 @@ func (l *loop) step(ending bool) (err error) {
 		return err
 	}
 	ending = ending && (l.untaken() == 0 || l.manager.stopped.Err() != nil)
-	if ending || l.crowded() {
+	if evicted := l.evicted.Swap(false); ending || evicted && l.holdsRows() {
+		return l.finish()
+	}
+	if l.crowded() {
+		l.evictOthers()
 		return l.finish()
 	}
 	return nil
 }
+
+// evictOthers has the target's other streams finish their files. The rows of an
+// idle one would keep the backlog crowded, and so every file of this one tiny.
+func (l *loop) evictOthers() {
+	for _, other := range l.manager.outboxesOf(l.destination) {
+		if other != l.outbox && other.heldBytes.Load() > 0 {
+			other.evicted.Store(true)
+			signal(other.wake)
+		}
+	}
+}
+
+func (l *loop) holdsRows() bool { return l.taken > l.position().Row }
 
 func (l *loop) finish() error {
 	if err := l.target.Finish(); err != nil {
@@ -168,7 +185,7 @@ func (l *loop) finish() error {
 
 // crowded reports whether the rows that wait for Finish are on their way to filling the backlog.
 func (l *loop) crowded() bool {
-	return l.taken > l.position().Row && l.destination.stored.Load() > min(l.destination.maxBacklog.Load()/2, maxHeldBytes)
+	return l.holdsRows() && l.destination.stored.Load() > min(l.destination.maxBacklog.Load()/2, maxHeldBytes)
 }
 
 // untaken returns the number of committed rows that the target has yet to get.

@@ -29,6 +29,7 @@ type Manager struct {
 	configured atomic.Bool
 	// These are the limits of the same names, which tests lower.
 	entryBytes, unclaimedBytes int64
+	stopTime                   time.Duration
 
 	// mu guards the maps, and started. Only the committer changes outboxes, so it reads that without.
 	mu           sync.RWMutex
@@ -51,7 +52,7 @@ type Manager struct {
 // deployment may be nil, and a target that is down is no error.
 func Open(store *storage.Store, deployment *deploy.Deployment, logger *slog.Logger) (*Manager, error) {
 	m := &Manager{
-		store: store, logger: cmp.Or(logger, slog.Default()), entryBytes: entryBytes, unclaimedBytes: unclaimedBytes,
+		store: store, logger: cmp.Or(logger, slog.Default()), entryBytes: entryBytes, unclaimedBytes: unclaimedBytes, stopTime: stopTime,
 		outboxes: map[Route]*outbox{}, destinations: map[string]*destination{}, sweeping: make(chan struct{}, 1),
 	}
 	m.stopping, m.stop = context.WithCancel(context.Background())
@@ -179,6 +180,9 @@ func (m *Manager) Declare(routes []Route) {
 	m.started = true
 }
 
+// ErrStuck is how Close gives up on a delivery. That may yet come back to the store, which must stay open until the process ends.
+var ErrStuck = errors.New("an export target does not answer, so its files are left as after a crash; the next start goes on with them")
+
 // Close delivers what it can within a few seconds, and finishes the files.
 // Rows that are left wait for the next Open, so a target's failure is only logged.
 func (m *Manager) Close() error {
@@ -189,6 +193,15 @@ func (m *Manager) Close() error {
 	}
 	defer m.abort()
 	defer time.AfterFunc(drainTime, m.abort).Stop()
-	m.workers.Wait()
-	return nil
+	ended := make(chan struct{})
+	go func() {
+		m.workers.Wait()
+		close(ended)
+	}()
+	select {
+	case <-ended:
+		return nil
+	case <-time.After(m.stopTime):
+		return ErrStuck
+	}
 }

@@ -59,6 +59,8 @@ type outbox struct {
 	heldBytes atomic.Int64
 	// live says that a stream has this route now.
 	live atomic.Bool
+	// evicted asks the loop to finish its file, because the rows that wait for that crowd the backlog.
+	evicted atomic.Bool
 	// wake tells the loop of any news, and urgent of a backlog that is worth no rest.
 	wake, urgent chan struct{}
 

@@ -74,7 +74,7 @@ func (o *outbox) inherit(destination target.Destination) error {
 		if old.Last == 0 {
 			continue
 		}
-		reached, err := recall(destination, target.Source{Stream: o.Stream, Generation: old.Generation}, old.Cursor)
+		reached, err := o.recall(destination, old)
 		if err != nil {
 			return err
 		}
@@ -89,8 +89,9 @@ func (o *outbox) inherit(destination target.Destination) error {
 	return nil
 }
 
-// recall returns the last row of a source that a destination is known to have, or 0.
-func recall(destination target.Destination, source target.Source, cursor target.Cursor) (int64, error) {
+// recall returns the last row of an earlier generation that a destination is known to have, or 0.
+func (o *outbox) recall(destination target.Destination, old ancestor) (int64, error) {
+	source, cursor := target.Source{Stream: o.Stream, Generation: old.Generation}, old.Cursor
 	switch files := archiveOf(destination).(type) {
 	case numberedArchive:
 		if err := files.FinishInherited(source, cursor); err != nil {
@@ -98,7 +99,10 @@ func recall(destination target.Destination, source target.Source, cursor target.
 		}
 		return files.lastFinishedRow(source)
 	case voltArchive:
-		return 0, files.folder.FinishInherited(source, cursor)
+		if err := files.folder.FinishInherited(source, cursor); err != nil {
+			return 0, err
+		}
+		return files.lastFinishedRow(o, source, old)
 	}
 	if recaller, ok := destination.(target.Recaller); ok {
 		return recaller.Recall(source)

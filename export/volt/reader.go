@@ -66,6 +66,15 @@ func namesIn(folder *file.Folder, within string, nested bool) (paths []string, e
 	return paths, nil
 }
 
+// SequenceColumn asks a Reader for the rows' numbers, which files with the metadata columns have. No stream's column has its name.
+var SequenceColumn = types.Column{Name: "\x00sequence", Type: types.Int8.Type()}
+
+// Quotes reports whether a file's fields are quoted. In others, text with a line break passes for several rows.
+func (d *Destination) Quotes(name string) bool {
+	options, err := d.options(name)
+	return err == nil && options.Quote != 0
+}
+
 // A Reader turns one of Volt's files into batches, as far as the format has kept the values.
 type Reader struct {
 	*csv.Reader
@@ -87,6 +96,9 @@ func (d *Destination) NewReader(name string, text io.Reader, shape, columns []ty
 	}
 	// Names are told apart in their own letter case, and the metadata has none.
 	first := (&translation{Destination: d}).shown()
+	if first > 0 {
+		names[sequenceAt] = SequenceColumn.Name
+	}
 	for i := range names[first:] {
 		names[first+i] = shape[i].Name
 	}

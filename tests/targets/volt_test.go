@@ -1,13 +1,16 @@
 package targets
 
 import (
+	"bytes"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -180,5 +183,31 @@ func TestVoltSectionsThatDoNotApply(t *testing.T) {
 	w.Deployment = strings.Replace(deployment, "false", "true", 1)
 	if err := w.Start(); err == nil || !strings.Contains(err.Error(), "line 4: the security section is not supported") {
 		t.Errorf("the start gave %v", err)
+	}
+}
+
+func TestVoltFilesAfterARestore(t *testing.T) {
+	t.Parallel()
+	for _, skip := range []string{"skipinternals=false", "skipinternals=true"} {
+		dir, backup := t.TempDir(), filepath.Join(t.TempDir(), "backup")
+		declared := declareVolt("file", "nonce=n", "outdir="+dir, skip)
+		w := serve(t, declared)
+		w.run("CREATE STREAM s EXPORT TO TARGET out (n int); INSERT INTO s VALUES (1), (2)")
+		w.awaitDelivery()
+		// Row 3 is in the backup's outbox if the loop is still at rest, and otherwise the test shows less.
+		w.run("INSERT INTO s VALUES (3)")
+		var saved bytes.Buffer
+		_, err := harness.Connect(t, w.URL()).PgConn().CopyTo(t.Context(), &saved, "BACKUP")
+		must(t, errors.Join(err, os.WriteFile(backup, saved.Bytes(), 0o600)))
+		w.run("INSERT INTO s VALUES (400)")
+		must(t, errors.Join(w.Stop(), os.RemoveAll(w.DataDir())))
+		must(t, exec.CommandContext(t.Context(), weirBinary(t), "restore", backup, "--data", w.DataDir()).Run())
+		w.start()
+		w.run("INSERT INTO s VALUES (50)", "CREATE VIEW late AS SELECT count(*), sum(n) FROM s")
+		w.awaitDelivery()
+		w.run("REFRESH MATERIALIZED VIEW late FROM TARGET out FORCE")
+		w.await("TABLE late", "4|56")
+		must(t, w.Stop())
+		expect(t, strings.Join(regexp.MustCompile(`(?m)"\d+"$`).FindAllString(readAll(t, dir), -1), ""), `"1""2""3""400""50"`)
 	}
 }
