@@ -200,7 +200,11 @@ func (b *bodyReader) parse(text string) ast.ProcedureStep {
 		if notInProcedures[p.token().key] {
 			panic(p.unsupported(strings.ToUpper(p.token().key) + " in a procedure"))
 		}
-		return p.located(p.queryOrChange)
+		deletes, statement := p.at("delete"), p.located(p.queryOrChange)
+		if deletes && p.atAny("order", "limit", "offset") {
+			panic(p.unsupported("Volt's DELETE with ORDER BY or LIMIT").WithHint("Write DELETE .. WHERE key IN (SELECT key .. ORDER BY .. LIMIT ..)."))
+		}
+		return statement
 	})
 	if err != nil {
 		failure := *sql.AsError(err)
