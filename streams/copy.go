@@ -84,6 +84,9 @@ func (c *Copy) Write(data []byte) error {
 	return nil
 }
 
+// Pending returns the number of bytes that wait for the end of their row.
+func (c *Copy) Pending() int { return c.splitter.Pending() }
+
 // Finish returns the number of rows, once all are in the transaction.
 func (c *Copy) Finish() (int64, error) {
 	err := c.takeChunks(true)

@@ -3,6 +3,7 @@ package memory
 import (
 	"context"
 	"sync"
+	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -111,6 +112,20 @@ func TestWhatCannotSpillFailsAlone(t *testing.T) {
 	}
 	if got := harness.Run(t, other, "FETCH open") + harness.Run(t, other, "COMMIT"); got != "23998" {
 		t.Errorf("the other session reads %q", got)
+	}
+	awaitIdle(t, server)
+}
+
+func TestARowOfCopyMustFit(t *testing.T) {
+	server := harness.Serve(t, tiny)
+	conn := harness.Connect(t, server.URL())
+	harness.Run(t, conn, "CREATE STREAM s (x text); CREATE TABLE t (x text)")
+	for _, relation := range []string{"s", "t"} {
+		_, err := conn.PgConn().CopyFrom(t.Context(), strings.NewReader(strings.Repeat("x", 4<<20)), "COPY "+relation+" FROM STDIN")
+		if err == nil || !strings.Contains(err.Error(), "53200") {
+			t.Errorf("%s: %v", relation, err)
+		}
+		copyIn(t, conn, relation, strings.Repeat(strings.Repeat("x", 10_000)+"\n", 400))
 	}
 	awaitIdle(t, server)
 }

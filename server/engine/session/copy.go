@@ -9,6 +9,7 @@ import (
 	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/parser/ast"
 	"github.com/weirdb/weir/sql/plan"
+	"github.com/weirdb/weir/sql/spill"
 	"github.com/weirdb/weir/sql/types"
 	"github.com/weirdb/weir/sql/types/copyformat"
 )
@@ -71,7 +72,15 @@ func (s *Session) copyFrom(p *portal, tree *ast.Copy, source CopyEnd) (int64, er
 	}
 	defer load.Abort()
 	load.OnNotice(func(notice *sql.Error) { s.notice("NOTICE", notice) })
-	if err := source.CopyIn(&s.ctx, len(target.Inputs), options.Format == copyformat.Binary, load.Write); err != nil {
+	longestRow := spill.Account{Workspace: &s.memory.workspace}
+	defer longestRow.Release()
+	write := func(data []byte) error {
+		if err := load.Write(data); err != nil {
+			return err
+		}
+		return longestRow.Need(messageCopies*load.Pending(), "A row of COPY data")
+	}
+	if err := source.CopyIn(&s.ctx, len(target.Inputs), options.Format == copyformat.Binary, write); err != nil {
 		return 0, err
 	}
 	return load.Finish()

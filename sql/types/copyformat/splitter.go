@@ -95,6 +95,9 @@ func (s *Splitter) Write(data []byte) (rest []byte) {
 	return data[n:]
 }
 
+// Pending returns the number of bytes that are in no chunk yet, which a long row makes large.
+func (s *Splitter) Pending() int { return len(s.pending.data) }
+
 // Next returns a chunk, or nil if more data is needed. With final, there is no more, and it returns the last chunk.
 func (s *Splitter) Next(final bool) (*Chunk, error) {
 	if s.err != nil {
