@@ -98,7 +98,8 @@ func (m *Manager) Admit(route Route) error {
 }
 
 // Warning says why rows would not reach a target now, or returns "" if they would.
-func (m *Manager) Warning(name string) string {
+// A failure may quote a row of any stream, or a path, so it is given only with confide.
+func (m *Manager) Warning(name string, confide bool) string {
 	declared, d := m.findDeclaration(name), m.findDestination(name)
 	if declared == nil {
 		return m.undeclared(deploy.TargetName(name))
@@ -112,6 +113,8 @@ func (m *Manager) Warning(name string) string {
 	}
 	if failure == "" {
 		return ""
+	} else if !confide {
+		failure = "a superuser sees why in weir_exports"
 	}
 	return fmt.Sprintf("export target %q is down (%s); its rows wait on disk", d.name, failure)
 }

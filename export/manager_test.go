@@ -114,7 +114,7 @@ func TestBacklogLimit(t *testing.T) {
 	files := storagetest.New()
 	must(t, storagetest.WriteFile(files, "/out", nil))
 	f := start(t, files, "", &deploy.Target{MaxBacklog: 1000})
-	if warning := f.Warning("OUT"); !strings.Contains(warning, "is down") {
+	if warning := f.Warning("OUT", true); !strings.Contains(warning, "is down") {
 		t.Errorf("warning %q", warning)
 	}
 	f.insert(10)
@@ -126,7 +126,7 @@ func TestBacklogLimit(t *testing.T) {
 	must(t, files.Remove("/out"))
 	f.drain()
 	must(t, f.Admit(route))
-	if s := f.Status()[0]; s.LastError != "" || s.BacklogBytes != 0 || s.DeliveredRows != 1010 || f.Warning("out") != "" {
+	if s := f.Status()[0]; s.LastError != "" || s.BacklogBytes != 0 || s.DeliveredRows != 1010 || f.Warning("out", true) != "" {
 		t.Errorf("status %+v", s)
 	}
 }

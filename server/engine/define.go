@@ -62,7 +62,9 @@ func (s *Statement) AdoptView(relation, earlier *catalog.Relation, then *catalog
 }
 
 // TargetWarning implements ddl.Txn.
-func (s *Statement) TargetWarning(target string) string { return s.txn.db.exports.Warning(target) }
+func (s *Statement) TargetWarning(target string, confide bool) string {
+	return s.txn.db.exports.Warning(target, confide)
+}
 
 // DiscardBacklog implements ddl.Txn.
 func (s *Statement) DiscardBacklog(stream *catalog.Relation) error {

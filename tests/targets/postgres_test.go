@@ -51,6 +51,22 @@ func TestPostgresKeepsEveryType(t *testing.T) {
 	expect(t, d.run("TABLE as_text"), d.run("SELECT *, NULL FROM want"))
 }
 
+func TestARefusedRowIsQuotedOnlyToSuperusers(t *testing.T) {
+	t.Parallel()
+	w, d := servePostgres(t, "")
+	d.run("CREATE TABLE private (v int)")
+	w.run("CREATE STREAM private EXPORT TO TARGET out (v text); INSERT INTO private VALUES ('hidden')",
+		"CREATE ROLE other; GRANT USAGE ON TARGET out TO other; GRANT CREATE ON SCHEMA public TO other")
+	w.awaitFailure("hidden")
+	for role, quoted := range map[string]bool{"weir": true, "other": false} {
+		statements := fmt.Sprintf("SET ROLE %s; CREATE STREAM of_%[1]s EXPORT TO TARGET out (n int)", role)
+		output, err := exec.CommandContext(t.Context(), weirBinary(t), "sql", "--url", w.URL(), "-c", statements).CombinedOutput()
+		if must(t, err); !strings.Contains(string(output), "is down") || strings.Contains(string(output), "hidden") != quoted {
+			t.Errorf("%s is told %s", role, output)
+		}
+	}
+}
+
 func TestPostgresFollowsSchemaChanges(t *testing.T) {
 	t.Parallel()
 	w, d := servePostgres(t, "")

@@ -32,8 +32,8 @@ type Txn interface {
 	RemoveExpired(ctx context.Context, table catalog.ID) error
 	// SetEdited records whether a view of streams has groups that its rows alone would not give.
 	SetEdited(view catalog.ID, edited bool) error
-	// TargetWarning says why a target cannot take rows now, or is empty.
-	TargetWarning(target string) string
+	// TargetWarning says why a target cannot take rows now, or is empty. Only with confide does it quote a failure.
+	TargetWarning(target string, confide bool) string
 	// DiscardBacklog drops the rows that wait for a stream's targets.
 	DiscardBacklog(stream *catalog.Relation) error
 }

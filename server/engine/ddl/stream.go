@@ -51,7 +51,7 @@ func (d *draft) setTarget(name string) error {
 	if err := d.require(d.catalog.Database().TargetACL(d.Target), catalog.Usage); err != nil {
 		return err
 	}
-	if warning := d.txn.TargetWarning(d.Target); warning != "" {
+	if warning := d.txn.TargetWarning(d.Target, d.catalog.IsSuperuser(d.session.User)); warning != "" {
 		d.session.Notice("WARNING", &sql.Error{Code: sql.Warning, Message: warning})
 	}
 	return nil
