@@ -140,6 +140,15 @@ const (
 	MaxSubscriptionBytes     = 512 << 20
 	MaxAllSubscriptionsBytes = 2<<30 - 1
 
+	// MinAllSubscriptionsBytes is the least that a small --memory, of which they get a half, makes of those two.
+	MinAllSubscriptionsBytes = 128 << 20
+
+	// A subscription to a stream may take SubscriptionTimePerBatch and SubscriptionTimePerRow from its
+	// writers. Once it has run over that by MaxSubscriptionDelay in all, it ends with 54000.
+	SubscriptionTimePerBatch = time.Millisecond
+	SubscriptionTimePerRow   = 50 * time.Microsecond
+	MaxSubscriptionDelay     = 2 * time.Second
+
 	// MaxSubscriptionBacklogBytes bounds the changed rows that wait for a subscription. Past
 	// it, one to a stream's raw rows ends with 54000, and one to a table reads that anew.
 	MaxSubscriptionBacklogBytes = 64 << 20
@@ -153,6 +162,9 @@ const (
 	// MaxStreamWays bounds the ways by which rows reach one derived stream, which a
 	// union of a stream with itself can double at each link of a chain. Past it: 54001.
 	MaxStreamWays = 1000
+
+	// MaxAlertRanks bounds OFFSET plus LIMIT in an alert, since each commit that reaches it ranks that many rows. Past it: 54000.
+	MaxAlertRanks = 1000
 )
 
 // MaxMetricSeries bounds the streams, views or targets that one metric names. Those past it share one series.

@@ -20,14 +20,26 @@ const (
 var AlertColumns = []types.Column{{Name: "state", Type: types.Text.Type()}, {Name: "at", Type: types.Timestamptz.Type()}}
 
 // layOutRaised gives an alert its groups: for the identity of each raised row, the time at which it was raised.
-func (d *Derived) layOutRaised() error {
-	since, err := aggregate.Resolve("min", []expr.Expr{&expr.Column{Index: 1, T: types.Timestamptz.Type()}})
-	if err != nil {
-		return err
+// With a ranking they are its leaders, and also hold the rest of those.
+func (d *Derived) layOutRaised(definitions *catalog.Catalog) error {
+	if d.Relation.IsAlert() {
+		followed, err := plan.BindStoredView(definitions.Relation(d.Relation.Derivation.Follows), definitions)
+		if err != nil {
+			return err
+		}
+		d.ranking = followed.Ranking
 	}
-	d.Query = &plan.View{
-		Streams: []catalog.ID{d.Relation.ID},
-		Keys:    []expr.Expr{&expr.Column{T: types.Bytea.Type()}}, Calls: []*aggregate.Call{since},
+	kept := []types.Type{types.Timestamptz.Type()}
+	if d.ranking != nil {
+		kept = append(kept, types.Bytea.Type())
+	}
+	d.Query = &plan.View{Streams: []catalog.ID{d.Relation.ID}, Keys: []expr.Expr{&expr.Column{T: types.Bytea.Type()}}}
+	for i, t := range kept {
+		call, err := aggregate.Resolve("min", []expr.Expr{&expr.Column{Index: 1 + i, T: t}})
+		if err != nil {
+			return err
+		}
+		d.Query.Calls = append(d.Query.Calls, call)
 	}
 	d.Layout = aggregate.Mergeable.NewLayout(d.Query.Keys, d.Query.Calls)
 	return nil
@@ -97,6 +109,9 @@ func (d *Derived) noteTimes(delta *Delta, found *diff, now int64) error {
 
 // Raised gives out the rows of an alert that are raised in a state, with their present values.
 func (d *Derived) Raised(state *State, out func(*types.Batch) error) error {
+	if d.ranking != nil {
+		return d.raisedLeaders(state, out)
+	}
 	view, err := state.View(d.Relation.Derivation.Follows)
 	if err != nil {
 		return err

@@ -28,6 +28,9 @@ var opNames = [...]string{rowAdded: "add", rowUpdated: "update", rowRemoved: "re
 // Changes gives out the rows that a step adds to a stream which follows a relation.
 // It returns the change of the stream's own groups, which the caller releases, or nil.
 func (d *Derived) Changes(step *Step, out func(*types.Batch) error) (*Delta, error) {
+	if d.ranking != nil {
+		return d.rank(step, out)
+	}
 	if view, layers := d.spilledSource(step); view != nil {
 		return nil, d.changesInPieces(step, view, layers, out)
 	}
@@ -83,11 +86,16 @@ func placesOf(wanted, columns []catalog.Column) []int {
 	return places
 }
 
+// followed returns the relation that the stream follows, what it was before a step, if anything, and the step's layers on it.
+func (d *Derived) followed(step *Step) (source, old *catalog.Relation, layers []Layer) {
+	source, old = step.Catalog.Relation(d.Relation.Derivation.Follows), step.Committed.Relation(d.Relation.Derivation.Follows)
+	return source, old, step.After.Layers[source.Storage][len(step.Before.Layers[source.Storage]):]
+}
+
 // diff returns what a step does to the followed relation, or nil if it has not touched that.
 func (d *Derived) diff(step *Step) (*diff, error) {
-	source, old := step.Catalog.Relation(d.Relation.Derivation.Follows), step.Committed.Relation(d.Relation.Derivation.Follows)
+	source, old, layers := d.followed(step)
 	replaced := old == nil || old.Storage != source.Storage
-	layers := step.After.Layers[source.Storage][len(step.Before.Layers[source.Storage]):]
 	if !replaced && len(layers) == 0 && !slices.ContainsFunc(step.Rows, func(rows Rows) bool { return rows.Relation == source.ID }) {
 		return nil, nil
 	}
@@ -110,8 +118,7 @@ func (d *Derived) diff(step *Step) (*diff, error) {
 // spilledSource returns the view that CHANGES OF follows, and a step's layers on it,
 // if those have spilled and each of its rows changes apart from the others.
 func (d *Derived) spilledSource(step *Step) (*View, []Layer) {
-	source, old := step.Catalog.Relation(d.Relation.Derivation.Follows), step.Committed.Relation(d.Relation.Derivation.Follows)
-	layers := step.After.Layers[source.Storage][len(step.Before.Layers[source.Storage]):]
+	source, old, layers := d.followed(step)
 	if !anySpilled(layers) || d.Relation.IsAlert() || old != nil && old.Storage != source.Storage {
 		return nil, nil
 	}

@@ -18,26 +18,31 @@ type Derived struct {
 	// is that of its group, and then its place among the group's, from 0 for the oldest.
 	*View
 	// Plan is nil if the stream follows the changes of a relation.
-	Plan  *plan.Derived
-	flows sync.Pool
+	Plan *plan.Derived
+	// ranking is set for an alert that has a LIMIT.
+	ranking *plan.Ranking
+	flows   sync.Pool
 }
 
 // CompileDerived binds the stored definition of a derived stream.
 func CompileDerived(relation *catalog.Relation, definitions *catalog.Catalog) (*Derived, error) {
-	zone, err := types.LoadZone(relation.Query.Zone)
-	if err != nil {
-		return nil, err
-	}
-	d := &Derived{View: &View{Relation: relation, env: expr.Env{Format: types.Format{Zone: zone, ExtraFloatDigits: 1}}}}
+	d, layOut := &Derived{View: &View{Relation: relation}}, (*Derived).layOutWindows
 	if relation.Derivation.Follows != 0 {
-		return d, d.layOutRaised()
+		layOut = (*Derived).layOutRaised
 	}
-	if d.Plan, err = plan.BindStoredDerived(relation, definitions); err != nil {
+	if err := layOut(d, definitions); err != nil {
 		return nil, err
+	}
+	return d, d.setUp(relation.Query.Zone, definitions)
+}
+
+func (d *Derived) layOutWindows(definitions *catalog.Catalog) (err error) {
+	if d.Plan, err = plan.BindStoredDerived(d.Relation, definitions); err != nil {
+		return err
 	}
 	d.Query = d.Plan.View
 	d.Layout = aggregate.Mergeable.NewLayout(append(slices.Clip(d.Query.Keys), expr.Int(types.Int4, 0)), d.Query.Calls)
-	return d, nil
+	return nil
 }
 
 // Env returns what the stream's expressions are evaluated in.
@@ -50,7 +55,7 @@ func (d *Derived) Named(err error) error { return d.named(err) }
 func (d *Derived) Follow(change *Change, out func(*types.Batch) error) error {
 	input, ok := d.flows.Get().(flow)
 	if !ok {
-		input = (&flowBuilder{env: &d.env, unmatched: new(int64)}).build(d.Query.Input)
+		input = (&flowBuilder{env: &d.env, layout: d.Layout, unmatched: new(int64)}).build(d.Query.Input)
 	}
 	defer d.flows.Put(input)
 	var downstream error

@@ -3,6 +3,7 @@ package views
 import (
 	"slices"
 
+	"github.com/weirdb/weir/sql/aggregate"
 	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/plan"
 	"github.com/weirdb/weir/sql/spill"
@@ -36,8 +37,8 @@ type flowBuilder struct {
 	keepsExpired bool
 	// memory is that of the rows which joins remember. It may be nil.
 	memory *spill.Account
-	// lenient makes an expression NULL where it fails.
-	lenient bool
+	// layout guards the expressions, if the view is lenient.
+	layout *aggregate.Layout
 }
 
 func (b *flowBuilder) build(node plan.Node) flow {
@@ -104,12 +105,9 @@ func (f *stepFlow) read(state *State, keys *probe, out sink) error {
 }
 
 func (b *flowBuilder) compile(list []expr.Expr, columns []plan.Var) []expr.Evaluator {
-	evaluators, compile := make([]expr.Evaluator, len(list)), expr.Compile
-	if b.lenient {
-		compile = Lenient
-	}
-	for i, e := range list {
-		evaluators[i] = compile(expr.MapColumns(e, func(id int) int { return plan.Position(columns, id) }), b.env)
+	evaluators := make([]expr.Evaluator, len(list))
+	for i, e := range b.layout.Guarded(list...) {
+		evaluators[i] = expr.Compile(expr.MapColumns(e, func(id int) int { return plan.Position(columns, id) }), b.env)
 	}
 	return evaluators
 }

@@ -37,14 +37,14 @@ func (v *View) newFolding() *folding {
 	}
 	f := &folding{env: v.env, removed: v.Layout.NewDeltaTable()}
 	f.folder = v.Layout.NewFolder(&f.env)
-	builder := flowBuilder{env: &f.env, unmatched: &f.unmatched, memory: &f.joinMemory, keepsExpired: v.Relation.KeepsExpired, lenient: v.Relation.PartOf != 0}
+	builder := flowBuilder{env: &f.env, unmatched: &f.unmatched, memory: &f.joinMemory, keepsExpired: v.Relation.KeepsExpired, layout: v.Layout}
 	f.input = builder.build(v.Query.Input)
 	f.joins, f.fold = builder.joins, f.add
 	if v.Private != nil && v.Private.Plan.Raw() {
 		f.fold = f.keepRaw(v)
 	}
 	if v.Query.Sliding != nil {
-		window, add := newWindow(v.Query.Sliding, &f.env), f.fold
+		window, add := newWindow(v.Query.Sliding, v.Layout, &f.env), f.fold
 		f.fold = func(rows *types.Batch, removed bool) error { return window.apply(rows, removed, add) }
 	}
 	return f
@@ -75,7 +75,7 @@ func (f *folding) add(rows *types.Batch, removed bool) error {
 // checkPrivate applies the limits of a subscription's view, whose deltas do not spill.
 func (f *folding) checkPrivate(size func() int) error {
 	if v := f.delta.View; v.Private != nil {
-		return v.Private.check(size(), &v.env)
+		return v.Private.check(size(), &f.env)
 	}
 	return nil
 }
@@ -122,14 +122,17 @@ func (d *Delta) releaseFolding() {
 	if f == nil || d.Groups.Size()+f.removed.Size() > maxPooledBytes {
 		return
 	}
-	for _, join := range f.joins {
-		join.forget()
-	}
-	if f.removed.Len() > 0 {
+	if f.forgetJoins(); f.removed.Len() > 0 {
 		f.removed.Reset()
 	}
 	f.removedMemory.Release()
-	f.joinMemory.Release()
 	f.delta, f.holdsBack, d.folding = nil, false, nil
 	d.View.foldings.Put(f)
+}
+
+func (f *folding) forgetJoins() {
+	for _, join := range f.joins {
+		join.forget()
+	}
+	f.joinMemory.Release()
 }

@@ -23,6 +23,7 @@ type side struct {
 	// path finds the rows that have given keys. Without one, the whole side is read.
 	path   *plan.Probe
 	memory *spill.Account
+	env    *expr.Env
 }
 
 // A keyer computes the join keys of a side's rows.
@@ -38,7 +39,7 @@ func (k *keyer) of(rows *types.Batch) (*types.Batch, error) {
 
 func (b *flowBuilder) side(node plan.Node, keys []expr.Expr) side {
 	return side{
-		memory: cmp.Or(b.memory, new(spill.Account)), flow: b.build(node), columns: plan.TypesOf(node.Output()), path: plan.ProbeThrough(node, keys),
+		env: b.env, memory: cmp.Or(b.memory, new(spill.Account)), flow: b.build(node), columns: plan.TypesOf(node.Output()), path: plan.ProbeThrough(node, keys),
 		keys: keyer{expr.TypesOf(keys), b.compile(keys, node.Output()), make([]*types.Vector, len(keys))},
 	}
 }
@@ -137,7 +138,7 @@ func (m *matches) fetch(s *side, state *State, keys *types.Batch, anyOne bool) e
 // add keeps the rows whose keys are numbered from known on. With insert, any key is taken.
 func (m *matches) add(s *side, rows *types.Batch, known int32, insert bool) error {
 	keys, err := s.keys.of(rows)
-	if err != nil {
+	if err = cmp.Or(err, s.env.Canceled()); err != nil {
 		return err
 	}
 	var groups, kept []int32

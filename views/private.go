@@ -21,6 +21,7 @@ type Private struct {
 	// MaxBytes bounds the groups of a delta, or its raw rows. Past it they fail with TooLarge.
 	MaxBytes int
 	TooLarge error
+	Pace     *Pace
 	// broken is why the view cannot take any row.
 	broken error
 }

@@ -2,6 +2,7 @@ package views
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/expr"
@@ -43,15 +44,20 @@ func (d *Delta) tap(change *Change) {
 		}
 	}()
 	f := d.startFolding(change.Now, change.Before)
-	err := f.input.follow(change, f.fold)
-	if d.stopFolding(); err != nil {
+	err := d.View.Private.Pace.run(d.View.env.Context, change.Rows[0].Batch.Len, func(ctx context.Context) error {
+		f.env.Context = ctx
+		return f.input.follow(change, f.fold)
+	})
+	if f.env.Context = d.View.env.Context; err != nil {
 		d.tapped = Contribution{Err: err}
+		f.forgetJoins()
 	}
+	d.stopFolding()
 }
 
 // keepRaw returns the sink of a raw view, which keeps rows in place of folding them.
 func (f *folding) keepRaw(v *View) sink {
-	outputs := expr.CompileAll(v.Query.Keys[:len(v.Query.Outputs)], &v.env)
+	outputs := expr.CompileAll(v.Query.Keys[:len(v.Query.Outputs)], &f.env)
 	values := &types.Batch{Columns: make([]*types.Vector, len(outputs))}
 	return func(rows *types.Batch, _ bool) error {
 		if err := expr.EvalAll(outputs, rows, values.Columns); err != nil || rows.Len == 0 {

@@ -35,14 +35,18 @@ func Compile(relation *catalog.Relation, definitions *catalog.Catalog) (*View, e
 	if err != nil {
 		return nil, err
 	}
-	zone, err := types.LoadZone(relation.Zone)
-	if err != nil {
-		return nil, err
+	view := &View{Relation: relation, Query: query, Layout: query.NewLayout()}
+	return view, view.setUp(relation.Zone, definitions)
+}
+
+// setUp says how a view that has its layout evaluates expressions.
+func (v *View) setUp(zone string, definitions *catalog.Catalog) (err error) {
+	if plan.IsLenient(v.Relation, definitions) {
+		v.Layout.Guard = plan.OrNull
 	}
-	return &View{
-		Relation: relation, Query: query, Layout: query.NewLayout(),
-		env: expr.Env{Format: types.Format{Zone: zone, ExtraFloatDigits: 1}},
-	}, nil
+	v.env.Format.ExtraFloatDigits = 1
+	v.env.Format.Zone, err = types.LoadZone(zone)
+	return err
 }
 
 // named marks an error as the view's, since the statement that meets it does not mention the view.

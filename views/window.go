@@ -23,14 +23,15 @@ type window struct {
 	moments      []int64
 }
 
-func newWindow(sliding *plan.Sliding, env *expr.Env) *window {
+func newWindow(sliding *plan.Sliding, layout *aggregate.Layout, env *expr.Env) *window {
+	compile := func(list ...expr.Expr) []expr.Evaluator { return expr.CompileAll(layout.Guarded(list...), env) }
 	w := &window{
-		enters: expr.CompileAll(sliding.Enters, env), leaves: expr.CompileAll(sliding.Leaves, env), turns: expr.CompileAll(sliding.Turns, env),
+		enters: compile(sliding.Enters...), leaves: compile(sliding.Leaves...), turns: compile(sliding.Turns...),
 		enter: types.NewVector(types.Timestamptz.Type()), leave: types.NewVector(types.Timestamptz.Type()),
 		turnValues: make([]*types.Vector, len(sliding.Turns)),
 	}
 	if sliding.Filter != nil {
-		w.filter = expr.Compile(sliding.Filter, env)
+		w.filter = compile(sliding.Filter)[0]
 	}
 	return w
 }

@@ -97,7 +97,7 @@ func (db *Database) start(options Options) (err error) {
 	}
 	db.declareRoutes(db.Catalog())
 	db.state.replaceDisk(db.store.Snapshot())
-	db.live = live.NewHub(db.between, db.now, live.DefaultLimits)
+	db.live = live.NewHub(db.between, db.now, live.DefaultLimits.Within(cmp.Or(options.Memory, defaultMemory)))
 	db.checkpointer.start(db)
 	db.sweeper.start(db)
 	if options.Metrics != nil {

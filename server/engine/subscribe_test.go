@@ -260,3 +260,31 @@ func TestLimitOnAllSubscriptionsMemory(t *testing.T) {
 	}
 	expectIdle(t, db)
 }
+
+// Left to run, either query would hold up the insert for hours.
+func TestSubscriptionThatSlowsWritersEnds(t *testing.T) {
+	db := openWithLimits(t, func(l *live.Limits) { l.WriterDelay = 10 * time.Millisecond })
+	commit(t, db, "INSERT INTO t SELECT generate_series(1, 10000); CREATE STREAM w AS SELECT sum(k) AS k FROM s WINDOW CLOSE WHEN true")
+	var followers []*follower
+	for _, stream := range []string{"s", "w"} {
+		followers = append(followers, subscribe(t, db, "SELECT count(*) FROM "+stream+" x JOIN t a ON a.k > x.k JOIN t b ON b.k > x.k JOIN t c ON c.k > x.k"))
+		followers[len(followers)-1].expect("0")
+	}
+	commit(t, db, "INSERT INTO s VALUES (0)")
+	for _, f := range followers {
+		_, err := f.next()
+		expectState(t, err, sql.ProgramLimitExceeded)
+	}
+	if got := commit(t, db, "TABLE v"); !slices.Equal(got, []string{"0|1"}) {
+		t.Errorf("the view has %v", got)
+	}
+	expectIdle(t, db)
+}
+
+func TestSubscriptionsGetHalfOfTheMemory(t *testing.T) {
+	for memory, want := range map[int64]int{1 << 20: sql.MinAllSubscriptionsBytes, 512 << 20: 256 << 20, 1 << 40: sql.MaxAllSubscriptionsBytes} {
+		if got := live.DefaultLimits.Within(memory); got.TotalBytes != want || got.ResultBytes != min(want, sql.MaxSubscriptionBytes) {
+			t.Errorf("with %d bytes: %+v", memory, got)
+		}
+	}
+}

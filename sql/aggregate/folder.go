@@ -24,13 +24,27 @@ type Folder struct {
 
 // NewFolder returns a folder that evaluates keys and arguments in env.
 func (l *Layout) NewFolder(env *expr.Env) *Folder {
-	f := &Folder{keys: expr.CompileAll(l.keys, env), keyValues: make([]*types.Vector, len(l.keys))}
+	f := &Folder{keys: expr.CompileAll(l.Guarded(l.keys...), env), keyValues: make([]*types.Vector, len(l.keys))}
 	for _, in := range l.inputs {
 		if in.fedBy == nil {
-			f.feeders = append(f.feeders, newFeeder(in, env))
+			f.feeders = append(f.feeders, l.newFeeder(in, env))
 		}
 	}
 	return f
+}
+
+// Guarded returns some expressions under the layout's Guard. One that is nil stays so.
+func (l *Layout) Guarded(list ...expr.Expr) []expr.Expr {
+	if l.Guard == nil {
+		return list
+	}
+	guarded := slices.Clone(list)
+	for i, e := range list {
+		if e != nil {
+			guarded[i] = l.Guard(e)
+		}
+	}
+	return guarded
 }
 
 // Fold adds each row to the group of its key. After an error the table holds part of the batch.
@@ -73,14 +87,14 @@ type feeder struct {
 	rows       []int32
 }
 
-func newFeeder(in *input, env *expr.Env) feeder {
+func (l *Layout) newFeeder(in *input, env *expr.Env) feeder {
 	list := slices.Clone(in.args)
 	for _, order := range in.order {
 		list = append(list, order.Expr)
 	}
 	return feeder{
-		input: in, selector: newSelector(in.filter, list, env),
-		evaluators: expr.CompileAll(list, env), values: make([]*types.Vector, len(list)),
+		input: in, selector: newSelector(l.Guarded(in.filter)[0], list, env),
+		evaluators: expr.CompileAll(l.Guarded(list...), env), values: make([]*types.Vector, len(list)),
 	}
 }
 

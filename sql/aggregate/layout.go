@@ -71,6 +71,8 @@ type Layout struct {
 	columns []outputColumn
 	// ordered is set if a result shows the order in which rows arrive.
 	ordered bool
+	// Guard, if set, wraps each expression that a Folder computes from a row. It has no bearing on what is stored.
+	Guard func(expr.Expr) expr.Expr
 }
 
 type outputColumn struct {

@@ -203,6 +203,7 @@ func (b *binder) setDerivedInput(d *Derived, rows Branch) error {
 	if err := b.optimize(&rows); err != nil {
 		return err
 	}
+	b.ignoreSourceErrors(rows.Node)
 	d.Input = &Append{Base{columns}, []Branch{rows}}
 	return nil
 }

@@ -43,8 +43,11 @@ type View struct {
 	// History tells whether another definition can take over this one's states.
 	History History
 
-	// subscribed is set for the view of a Subscription.
-	subscribed bool
+	// Ranking is set in the view of an alert that has a LIMIT. What it sorts by follows the Columns in Outputs.
+	Ranking *Ranking
+
+	// subscribed is set for the view of a Subscription, and alerts for that of an alert.
+	subscribed, alerts bool
 	// defersErrors is set if errors go to readers as a deferrer arranges, and followsTime if time changes a source.
 	defersErrors, followsTime bool
 	catalog                   weak.Pointer[catalog.Catalog]
@@ -64,7 +67,7 @@ func BindStoredView(relation *catalog.Relation, cat *catalog.Catalog) (*View, er
 	if err != nil {
 		return nil, err
 	}
-	view, err := bindView(stored, relation, &Context{Scope: cat.StoredScope(relation.Query)})
+	view, err := bindView(stored, relation, relation.PartOf != 0, &Context{Scope: cat.StoredScope(relation.Query)})
 	if err != nil {
 		return nil, err
 	}
@@ -86,11 +89,17 @@ func (v *View) Indexed(relation *catalog.Relation, index *catalog.Index) (output
 // BindView binds the query of a materialized view. It refuses one that cannot
 // be kept up to date, or not without keeping a stream's rows.
 func BindView(written *ast.Select, ctx *Context) (*View, error) {
-	return bindView(written, nil, ctx)
+	return bindView(written, nil, false, ctx)
+}
+
+// BindAlertView is BindView for the view that an alert follows.
+func BindAlertView(written *ast.Select, ctx *Context) (*View, error) {
+	view, err := bindView(written, nil, true, ctx)
+	return view, Reworded(err, "an alert")
 }
 
 // bindView binds the query of relation, which is nil while it is being defined.
-func bindView(written *ast.Select, relation *catalog.Relation, ctx *Context) (*View, error) {
+func bindView(written *ast.Select, relation *catalog.Relation, alerts bool, ctx *Context) (*View, error) {
 	b, err := newBinder(ctx)
 	if err != nil {
 		return nil, err
@@ -103,7 +112,15 @@ func bindView(written *ast.Select, relation *catalog.Relation, ctx *Context) (*V
 	if len(b.typer.Params) > 0 {
 		return nil, sql.Errorf(sql.FeatureNotSupported, "materialized views may not be defined using bound parameters")
 	}
-	view := &View{Columns: columns}
+	if alerts && b.plan.Locks {
+		return nil, sql.Unsupported("a clause such as FOR UPDATE in an alert")
+	}
+	view := &View{Columns: columns, alerts: alerts}
+	if alerts {
+		if view.Ranking, err = takeAlertRanking(&rows); err != nil {
+			return nil, err
+		}
+	}
 	if relation != nil {
 		view.Identity = b.identifyView(&rows, relation)
 	}
@@ -160,6 +177,10 @@ func (v *View) follow(relation *catalog.Relation) (err error) {
 	for _, column := range relation.Columns {
 		v.Outputs, v.Columns = append(v.Outputs, outputs[column.ID-1]), append(v.Columns, columns[column.ID-1])
 	}
+	for i := 0; v.Ranking != nil && i < len(v.Ranking.Order); i++ {
+		key := &v.Ranking.Order[i]
+		v.Outputs, key.Output = append(v.Outputs, outputs[key.Output]), len(v.Outputs)
+	}
 	v.dropUnreadCalls()
 	v.defersErrors = relation.DefersErrors
 	zone, err := types.LoadZone(relation.Zone)
@@ -212,10 +233,13 @@ func (b *binder) finishInput(v *View) error {
 		return err
 	}
 	v.Input = input.Node
-	if v.noteTime(b.ctx.Scope.Catalog); v.defersErrors {
+	switch v.noteTime(b.ctx.Scope.Catalog); {
+	case v.defersErrors:
 		if err := b.deferErrors(v); err != nil {
 			return err
 		}
+	case !v.subscribed && (v.alerts || len(v.Streams) > 0):
+		b.ignoreSourceErrors(v.Input)
 	}
 	return finishExprs(v.writers(), append(slices.Clip(v.Input.Output()), clock))
 }

@@ -83,7 +83,7 @@ func (v *View) checkAggregation() error {
 	if len(v.Streams) == 0 {
 		return v.checkArrival()
 	}
-	if v.Repeats && !v.subscribed {
+	if rowsLeave := v.Sliding != nil && len(v.Sliding.Leaves) > 0; v.Repeats && !v.subscribed && (!v.alerts || !rowsLeave) {
 		return sql.Errorf(sql.FeatureNotSupported, "a view on a stream must aggregate its rows").
 			WithDetail("A stream does not keep its rows, and this view would have to.").
 			WithHint("Use GROUP BY, an aggregate function or DISTINCT. To keep every row, export the stream or use a table.")

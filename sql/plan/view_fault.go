@@ -18,6 +18,10 @@ type deferrer struct {
 	*binder
 	// all is set if time changes the sources. An error of the view's own would then stop time for them.
 	all bool
+	// spoiled are the columns that are NULL where something has failed.
+	spoiled []Var
+	// unjoined has the rows that match nothing because a join key fails. Each branch reads their fault.
+	unjoined []Branch
 }
 
 // markSource marks an expression of a view that is scanned for a view on it.
@@ -30,8 +34,13 @@ func (b *binder) markSource(e expr.Expr) expr.Expr {
 
 // deferErrors rewrites a view whose Input is optimized, and whose writers read that by Var.
 func (b *binder) deferErrors(v *View) error {
-	d := &deferrer{b, v.followsTime}
-	faults := refs(d.node(&v.Input))
+	d := &deferrer{binder: b, all: v.followsTime}
+	faults := refs(d.withUnjoined(&v.Input, d.node(&v.Input)))
+	if s := v.Sliding; s != nil {
+		faults = append(faults, d.catch(placesOf(s.Enters, s.Leaves)...)...)
+		countFaulty(s.Enters, aggregate.Always, faults)
+		countFaulty(s.Leaves, aggregate.Never, faults)
+	}
 	for _, call := range v.Calls {
 		for _, place := range callPlaces(call) {
 			if place != &call.Filter && call.Filter != nil && d.defers(*place) {
@@ -61,8 +70,12 @@ func (d *deferrer) defers(e expr.Expr) bool {
 	if h, ok := e.(*handled); e == nil || ok && h.how != ofSource {
 		return false
 	}
-	isOfSource := func(node expr.Expr) bool { h, ok := node.(*handled); return ok && h.how == ofSource }
 	return expr.Contains(e, isOfSource) || d.all && asColumn(e) == nil && !expr.IsHarmless(e) && len(expr.ColumnsOf(e)) > 0
+}
+
+func isOfSource(e expr.Expr) bool {
+	h, ok := e.(*handled)
+	return ok && h.how == ofSource
 }
 
 // catch makes expressions NULL where they fail, and returns their faults.
@@ -90,18 +103,37 @@ func passesFaulty(condition expr.Expr, faults []expr.Expr) expr.Expr {
 	return &expr.Coalesce{Args: []expr.Expr{condition, expr.IsNull(firstFault(faults), true)}, T: condition.Type()}
 }
 
+// countFaulty makes a row count until its source mends, if a fault leaves it with no time for some bounds of a window.
+func countFaulty(bounds []expr.Expr, open int64, faults []expr.Expr) {
+	for i := 0; i < len(bounds) && len(faults) > 0; i++ {
+		t := bounds[i].Type()
+		ifFaulty := &expr.Case{Args: []expr.Expr{expr.IsNull(firstFault(faults), true), expr.Int(types.Timestamptz, open), expr.Null(t)}, T: t}
+		bounds[i] = OrNull(&expr.Coalesce{Args: []expr.Expr{bounds[i], ifFaulty}, T: t})
+	}
+}
+
 // node rewrites a tree, and returns the columns in which it then yields faults.
 func (d *deferrer) node(place *Node) (faults []Var) {
-	if union, ok := (*place).(*Append); ok {
-		return d.union(union)
+	switch node := (*place).(type) {
+	case *Append:
+		return d.union(node)
+	case *Join:
+		return d.join(place, node)
 	}
 	for _, input := range (*place).Inputs() {
 		faults = append(faults, d.node(input)...)
 	}
 	switch node := (*place).(type) {
 	case *Scan:
-		faults = d.scan(node)
+		if faults = d.readFaults(node); faults != nil {
+			d.spoiled = append(d.spoiled, slices.DeleteFunc(slices.Clone(node.Columns), func(v Var) bool { return Position(node.all[:node.groupKeys], v.ID) >= 0 })...)
+		}
 	case *Project:
+		for i, e := range node.Exprs {
+			if d.maySpoil(e) {
+				d.spoiled = append(d.spoiled, node.Vars[i])
+			}
+		}
 		for _, fault := range d.catch(placesOf(node.Exprs)...) {
 			v := d.newVar("error", fault.Type())
 			node.Vars, node.Exprs, faults = append(slices.Clip(node.Vars), v), append(slices.Clip(node.Exprs), fault), append(faults, v)
@@ -116,27 +148,24 @@ func (d *deferrer) node(place *Node) (faults []Var) {
 		if len(faults) > 0 {
 			node.Conditions = []expr.Expr{passesFaulty(condition, refs(faults))}
 		}
-	case *Join:
-		// No group could hold these faults, since the row has no match.
-		d.catch(exprPlaces(node)...)
 	}
 	yield(*place, faults...)
 	return faults
 }
 
-// scan asks for the faults of a view's aggregates, if it reads one whose result can be out of range.
-func (d *deferrer) scan(scan *Scan) []Var {
+// readFaults asks for the faults of a view's aggregates, if it reads one whose result can be out of range.
+func (b *binder) readFaults(scan *Scan) []Var {
 	if scan.Relation.Kind != catalog.MaterializedView {
 		return nil
 	}
-	source, err := BindStoredView(scan.Relation, d.ctx.Scope.Catalog)
+	source, err := BindStoredView(scan.Relation, b.ctx.Scope.Catalog)
 	if err != nil || !slices.ContainsFunc(scan.Positions, func(at int) bool {
 		return at >= len(source.Keys) && at < len(scan.all) && source.Calls[at-len(source.Keys)].CanFail()
 	}) {
 		return nil
 	}
 	scan.Positions = append(scan.Positions, source.FaultColumn())
-	return []Var{d.newVar("error", types.Text.Type())}
+	return []Var{b.newVar("error", types.Text.Type())}
 }
 
 // FaultColumn is the position, past the states of its calls, at which a scan of the view gives
@@ -147,6 +176,11 @@ func (d *deferrer) union(union *Append) (faults []Var) {
 	for i := range union.Branches {
 		if own := d.node(&union.Branches[i].Node); len(own) > 0 {
 			faults = append(faults, varOf(d.widenUnion(union, i, firstFault(refs(own))).(*expr.Column)))
+		}
+		for c, read := range union.Branches[i].Reads {
+			if Position(d.spoiled, read.ID) >= 0 {
+				d.spoiled = append(d.spoiled, union.Columns[c])
+			}
 		}
 	}
 	return faults

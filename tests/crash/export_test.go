@@ -122,6 +122,28 @@ func TestFullBacklogRefusesInserts(t *testing.T) {
 	expect(t, exported(t, server, files), "k,x\n"+strings.Repeat("a,1\n", 1000)+"b,1\n")
 }
 
+func TestFullBacklogOfADerivedStreamRefusesWritersAbove(t *testing.T) {
+	server, files, conn := serveStream(t, ", max_backlog: 1KiB")
+	harness.Run(t, conn, `CREATE STREAM filtered (x int); CREATE STREAM windowed (x int); CREATE STREAM watched (x int); CREATE TABLE t (x int);
+		CREATE TABLE viewed (x int); CREATE MATERIALIZED VIEW counts AS SELECT x, count(*) FROM viewed GROUP BY x;
+		CREATE STREAM a EXPORT TO TARGET out AS SELECT x FROM filtered;
+		CREATE STREAM b EXPORT TO TARGET out AS SELECT sum(x) FROM windowed WINDOW CLOSE WHEN true;
+		CREATE ALERT c EXPORT TO TARGET out AS SELECT x FROM watched GROUP BY x;
+		CREATE STREAM d EXPORT TO TARGET out AS CHANGES OF t; CREATE STREAM e EXPORT TO TARGET out AS CHANGES OF counts`)
+	files.breakIt()
+	harness.Run(t, conn, "INSERT INTO filtered SELECT generate_series(1, 1000)")
+	sources := []string{"filtered", "windowed", "watched", "t", "viewed"}
+	for _, source := range sources {
+		expectCode(t, conn, "INSERT INTO "+source+" VALUES (0)", "53100")
+	}
+	files.mend()
+	for _, source := range sources {
+		awaitDelivery(t, server)
+		harness.Run(t, conn, "INSERT INTO "+source+" VALUES (0)")
+	}
+	expect(t, harness.Run(t, conn, "SELECT sum(committed_rows) FROM weir_exports"), "1005")
+}
+
 func TestStreamNameStaysInTheFolder(t *testing.T) {
 	server, files, conn := serveStream(t, "")
 	harness.Run(t, conn, `CREATE STREAM "../x" EXPORT TO TARGET out (n int); INSERT INTO "../x" VALUES (1)`)

@@ -157,3 +157,33 @@ func TestAlertsAlternateUnderWritersAndSIGKILL(t *testing.T) {
 	db.expect("SELECT k::text FROM ("+query+") AS q ORDER BY 1", slices.Sorted(maps.Keys(raised))...)
 	db.expect("SELECT payload->>'k' FROM weir_alerts WHERE at IS NOT NULL ORDER BY 1", slices.Sorted(maps.Keys(raised))...)
 }
+
+func TestAlertsOwnErrorsFailNoWriter(t *testing.T) {
+	db := start(t, `CREATE STREAM s (x int, f float8); CREATE TABLE t (x int); CREATE VIEW v AS SELECT sum(f) FROM s;
+		CREATE ALERT raw EXPORT TO TARGET files AS SELECT x, 10 / x FROM s WHERE 10 / (x - 1) < 0;
+		CREATE ALERT keyed EXPORT TO TARGET files AS SELECT 10 / x AS k, sum(10 / x), count(*) FILTER (WHERE 10 / x > 0) FROM s GROUP BY 1;
+		CREATE ALERT timed EXPORT TO TARGET files AS SELECT count(*) FROM s WHERE to_timestamp(4e9 / x) > now() - interval '1 hour' HAVING count(*) > 0;
+		CREATE ALERT stored EXPORT TO TARGET files AS SELECT min(10 / x) FROM t HAVING count(*) > 0;
+		CREATE ALERT huge EXPORT TO TARGET files AS SELECT sum FROM v WHERE sum > 0`)
+	db.run("INSERT INTO s VALUES (0, 1), (1, 1); INSERT INTO t VALUES (0)", "INSERT INTO s VALUES (1, 1e308), (1, 1e308); DELETE FROM t")
+	db.expectAlerts("raw", "raised,0,")
+	db.expectAlerts("keyed", "raised,,,0", "raised,10,10,1")
+	db.expectAlerts("timed", "raised,1")
+	db.expectAlerts("stored", "raised,", "cleared,")
+	db.expectAlerts("huge", "raised,2", "cleared,2")
+}
+
+func TestAlertWithALimit(t *testing.T) {
+	db := start(t, `CREATE STREAM s (k text, x int); CREATE TABLE t (x int); INSERT INTO t VALUES (1), (1), (1), (2);
+		CREATE ALERT top EXPORT TO TARGET files AS SELECT k, count(*) FROM s GROUP BY k ORDER BY sum(x) DESC LIMIT 2;
+		CREATE ALERT later EXPORT TO TARGET files AS SELECT x FROM t ORDER BY x OFFSET 1 LIMIT 2;
+		CREATE ALERT most AS SELECT x FROM t WHERE x > 5 LIMIT 1000; CREATE ALERT nothing AS SELECT x FROM t LIMIT 0`)
+	db.run("INSERT INTO s VALUES ('a', 5), ('b', 4), ('c', 3)", "INSERT INTO s VALUES ('b', 2)", "BEGIN; INSERT INTO s VALUES ('z', 50); ROLLBACK")
+	db.crash()
+	db.run("INSERT INTO s VALUES ('a', -3), ('b', 0)", "INSERT INTO t VALUES (0), (0)")
+	db.expect("SELECT name, payload::jsonb - 'at' - 'state', rank() OVER (ORDER BY at) FROM weir_alerts ORDER BY 3, 1",
+		`later|{"x": 1}|1`, `top|{"k": "b", "count": 3}|2`, `top|{"k": "c", "count": 1}|3`, `later|{"x": 0}|4`)
+	db.run("TRUNCATE t")
+	db.expectAlerts("top", "raised,a,1", "raised,b,1", "cleared,a,1", "raised,c,1")
+	db.expectAlerts("later", "raised,1", "raised,1", "cleared,1", "raised,0", "cleared,0", "cleared,1")
+}

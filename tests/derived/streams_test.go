@@ -84,7 +84,13 @@ func TestRefusals(t *testing.T) {
 		{"CREATE STREAM x AS CHANGES OF web", "42809", "not a table"},
 		{"CREATE STREAM x AS CHANGES OF plain", "42809", "not a table"},
 		{"CREATE ALERT x AS SELECT name AS state FROM item", "42701", "clashes"},
-		{"CREATE ALERT x AS SELECT name FROM item LIMIT 1", "0A000", "in an alert"},
+		{"CREATE ALERT x AS SELECT name FROM item FOR UPDATE", "0A000", "FOR UPDATE"},
+		{"CREATE ALERT x AS SELECT name FROM item ORDER BY 1", "0A000", "without LIMIT"},
+		{"CREATE ALERT x AS SELECT name FROM item ORDER BY 1 FETCH FIRST ROW WITH TIES", "0A000", "WITH TIES"},
+		{"CREATE ALERT x AS SELECT name FROM item ORDER BY 1 OFFSET 1 LIMIT 1000", "54000", "1000"},
+		{"CREATE ALERT x AS SELECT * FROM (SELECT name FROM item LIMIT 1) i WHERE name > 'a'", "0A000", "in an alert"},
+		{"CREATE ALERT x AS SELECT qty FROM web ORDER BY 1 LIMIT 1", "0A000", "must aggregate"},
+		{"CREATE ALERT x AS SELECT qty FROM web WHERE to_timestamp(qty) < now()", "0A000", "must aggregate"},
 		{"DROP ALERT sale", "42809", "not an alert"},
 		{"ALTER STREAM sale ADD COLUMN z int", "42809", "follow from its query"},
 		{"ALTER STREAM named DROP COLUMN share", "42809", "follow from its query"},
@@ -172,4 +178,16 @@ func TestSerializableNoticesRowsMadeAtCommit(t *testing.T) {
 	if rows := db.server.Metric(t, `weir_stream_rows_total{stream="w"}`); rows != 1 {
 		t.Errorf("the metric counts %v rows of w, want 1", rows)
 	}
+}
+
+func TestFailingColumnOfAJoinedViewIsNull(t *testing.T) {
+	db := start(t, `CREATE STREAM s (k text, a int, b int, f float8);
+		CREATE VIEW v AS SELECT k, sum(a) / sum(b) AS ratio, sum(f) AS f FROM s GROUP BY k;
+		CREATE STREAM d EXPORT TO TARGET files AS SELECT k, ratio, v.f FROM s JOIN v USING (k);
+		CREATE STREAM w EXPORT TO TARGET files AS SELECT count(ratio) FROM s JOIN v USING (k) WINDOW CLOSE WHEN count(*) = 2;
+		CREATE VIEW j AS SELECT count(*), count(ratio) AS ratios, count(v.f) AS fs FROM s JOIN v USING (k)`)
+	db.run("INSERT INTO s VALUES ('x', 6, 0, 1e308), ('x', 0, 0, 1e308)", "INSERT INTO s VALUES ('x', 0, 2, 0)", "INSERT INTO s VALUES ('x', 0, 0, 0)")
+	db.expectExport("d", "x,,", "x,3,")
+	db.expectExport("w", "1")
+	db.expect("TABLE j", "2|1|0")
 }

@@ -31,7 +31,7 @@ var (
 
 func (f *Feed) newView(bound *plan.Subscription, env expr.Env) *views.View {
 	limits := f.hub.limits
-	private := &views.Private{Plan: bound, Owner: f, MaxBytes: limits.ResultBytes, TooLarge: limits.resultTooLarge()}
+	private := &views.Private{Plan: bound, Owner: f, MaxBytes: limits.ResultBytes, TooLarge: limits.resultTooLarge(), Pace: limits.newPace()}
 	if bound.Raw() {
 		private.MaxBytes, private.TooLarge = limits.BacklogBytes, limits.tooFarBehind()
 	}

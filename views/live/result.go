@@ -183,7 +183,7 @@ func (r *result) putRow(identity []byte, outputs []*types.Vector, row int, count
 		if r.buffer = encodeRow(r.buffer[:0], outputs[:len(r.query.Columns)], row); e.values != string(r.buffer) {
 			e.values = string(r.buffer)
 		}
-		if r.buffer = orderKey(r.buffer[:0], r.query.Order, outputs, row); e.order != string(r.buffer) {
+		if r.buffer = r.query.OrderKey(r.buffer[:0], outputs, row); e.order != string(r.buffer) {
 			e.order = string(r.buffer)
 		}
 	}
@@ -211,7 +211,7 @@ func (r *result) rank(chunk views.Chunk) error {
 		return err
 	}
 	for row := range rows.Len {
-		if r.buffer = orderKey(r.buffer[:0], r.query.Order, rows.Columns, row); r.window.reaches(types.Borrow(r.buffer)) {
+		if r.buffer = r.query.OrderKey(r.buffer[:0], rows.Columns, row); r.window.reaches(types.Borrow(r.buffer)) {
 			r.lastArrival++
 			r.putRow(binary.BigEndian.AppendUint64(r.buffer[:0], r.lastArrival), rows.Columns, row, 1)
 		}

@@ -1,11 +1,6 @@
 package live
 
-import (
-	"github.com/tidwall/btree"
-
-	"github.com/weirdb/weir/sql/plan"
-	"github.com/weirdb/weir/sql/types"
-)
+import "github.com/tidwall/btree"
 
 // A window ranks a result's entries, to show those that OFFSET and LIMIT leave.
 type window struct {
@@ -23,20 +18,6 @@ func precedes(a, b *entry) bool {
 
 func newWindow() *window {
 	return &window{ranking: btree.NewBTreeGOptions(precedes, btree.Options{NoLocks: true})}
-}
-
-// orderKey appends what a row sorts by, bytewise.
-func orderKey(dst []byte, order []plan.OutputOrder, outputs []*types.Vector, row int) []byte {
-	for _, key := range order {
-		values := outputs[key.Output]
-		dst = append(dst, byte(types.BoolInt(values.IsNull(row) != key.NullsFirst)))
-		start := len(dst)
-		dst = values.Key(dst, row)
-		for i := start; key.Descending && i < len(dst); i++ {
-			dst[i] = ^dst[i]
-		}
-	}
-	return dst
 }
 
 // reaches reports whether a row that sorts so could be in the window.
@@ -80,28 +61,19 @@ func (w *window) show(r *result) {
 func (w *window) fill(r *result) {
 	clear(w.shown)
 	w.shown, w.edge = w.shown[:0], nil
-	query := r.query
-	skip, wanted, last := query.Offset, query.Limit, new(entry)
+	left, last := r.query.Ranking, new(entry)
 	w.ranking.Scan(func(e *entry) bool {
-		ties := query.Ties && len(w.shown) > 0 && e.order == last.order
-		if wanted == 0 && !ties {
+		ties := left.Ties && len(w.shown) > 0 && e.order == last.order
+		if left.Limit == 0 && !ties {
 			return false
 		}
-		skipped := min(skip, e.count)
-		skip, e.shown, last = skip-skipped, e.count-skipped, e
-		if query.Limit != plan.NoLimit {
-			if !query.Ties {
-				e.shown = min(e.shown, wanted)
-			}
-			wanted = max(wanted-e.shown, 0)
-		}
-		if e.shown > 0 {
+		if e.shown, last = left.Take(e.count), e; e.shown > 0 {
 			w.shown = append(w.shown, e)
 			r.stage(e)
 		}
 		return true
 	})
-	if wanted == 0 {
+	if left.Limit == 0 {
 		w.edge = &entry{identity: last.identity, order: last.order}
 	}
 }

@@ -59,12 +59,12 @@ func (c *command) bindQuery(query *ast.Select) (*plan.Plan, *catalog.Source, err
 	return bound, r.source(query.SQL()), err
 }
 
-func (c *command) bindMaterialized(query *ast.Select) (bound viewQuery, err error) {
+func (c *command) bindMaterialized(query *ast.Select, bind func(*ast.Select, *plan.Context) (*plan.View, error)) (bound viewQuery, err error) {
 	r, err := c.record(query)
 	if err != nil {
 		return bound, err
 	}
-	view, err := plan.BindView(query, &r.Context)
+	view, err := bind(query, &r.Context)
 	if err != nil {
 		return bound, err
 	}

@@ -146,9 +146,9 @@ func (d *draft) defineAlert(query *ast.Select) error {
 	if bound, source, err := d.bindDerived(query, nil); err == nil {
 		return d.takeDerived(bound, source, views.AlertColumns)
 	}
-	bound, err := d.bindMaterialized(query)
+	bound, err := d.bindMaterialized(query, plan.BindAlertView)
 	if err != nil {
-		return plan.Reworded(err, "an alert")
+		return err
 	}
 	if err := d.adoptAfter(views.AlertColumns, bound.columns); err != nil {
 		return err

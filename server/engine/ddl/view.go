@@ -83,7 +83,7 @@ func (c *command) bindView(s *ast.CreateView) (query viewQuery, err error) {
 		return query, sql.Errorf(sql.SyntaxError, "CREATE VIEW specifies more column names than columns")
 	}
 	if s.Materialized || slices.ContainsFunc(source.Bindings, c.bindsStream) {
-		return c.bindMaterialized(s.Query)
+		return c.bindMaterialized(s.Query, plan.BindView)
 	}
 	return viewQuery{source: source, columns: bound.Shape()}, nil
 }
