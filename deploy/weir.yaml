@@ -3,7 +3,8 @@
 # "weir check FILE" validates it. SIGHUP, or "systemctl reload weir", takes over
 # changes to the export targets; the rest needs a restart. Flags and WEIR_*
 # variables win over this file. Paths are relative to it, and ${NAME} stands for
-# an environment variable. docs/export.md has every key.
+# an environment variable. docs/export.md has every key, and docs/kafka.md
+# those for importing from Kafka and exporting to it.
 
 # The folder that holds the database. One server at a time can open it.
 data: /var/lib/weir/data
@@ -21,6 +22,10 @@ data: /var/lib/weir/data
 #tls:
 #  cert: server.crt
 #  key: server.key
+
+# The names by which a proxy offers the console.
+#console:
+#  hosts: [weir.example.com]
 
 # A stream keeps no rows, unless it names one of these targets:
 #     CREATE STREAM bid EXPORT TO TARGET archive (item integer, price numeric);
