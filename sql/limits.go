@@ -42,6 +42,10 @@ const (
 	// that read other views twice can double at each level. Past it: 54001.
 	MaxPlanColumns = 1 << 20
 
+	// MaxClusterChangeBytes bounds the groups and table rows that one transaction changes in a
+	// cluster, where every node holds them in memory as it applies the commit. Past it: 54000.
+	MaxClusterChangeBytes = 512 << 20
+
 	// MaxParameters is the most that a Bind message can carry. Past it: 42P02.
 	MaxParameters = 65535
 

@@ -74,7 +74,7 @@ func (c *committer) receiveGroup(entries []Entry) error {
 			break
 		}
 	}
-	if err := c.db.store.Admit(min(size, maxClusterChangeBytes)); err != nil {
+	if err := c.db.store.Admit(min(size, sql.MaxClusterChangeBytes)); err != nil {
 		return err
 	}
 	c.mu.Lock()

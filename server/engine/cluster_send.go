@@ -167,12 +167,9 @@ func (w *sectionWriter) chunk(data []byte) error {
 
 // held is chunk for what every node has in memory as it applies the proposal.
 func (w *sectionWriter) held(data []byte) error {
-	if w.heldBytes += len(data); w.heldBytes > maxClusterChangeBytes {
-		return sql.Errorf(sql.ProgramLimitExceeded, "in a cluster, a transaction may change %d MiB of groups and table rows at most", maxClusterChangeBytes>>20).
+	if w.heldBytes += len(data); w.heldBytes > sql.MaxClusterChangeBytes {
+		return sql.Errorf(sql.ProgramLimitExceeded, "in a cluster, a transaction may change %d MiB of groups and table rows at most", sql.MaxClusterChangeBytes>>20).
 			WithHint("Commit the rows in smaller parts.")
 	}
 	return w.chunk(data)
 }
-
-// maxClusterChangeBytes bounds the groups and table rows of one proposal. Past it: 54000.
-const maxClusterChangeBytes = 512 << 20

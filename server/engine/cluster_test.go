@@ -214,7 +214,7 @@ func TestAProposalOfANewerVersionStopsTheNode(t *testing.T) {
 }
 
 func TestWhatNodesHoldInMemoryIsBounded(t *testing.T) {
-	w := sectionWriter{out: io.Discard, heldBytes: maxClusterChangeBytes - 1}
+	w := sectionWriter{out: io.Discard, heldBytes: sql.MaxClusterChangeBytes - 1}
 	if err := w.held([]byte{1}); err != nil {
 		t.Error(err)
 	}
