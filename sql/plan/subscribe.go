@@ -77,7 +77,7 @@ func (b *binder) subscribe(s *Subscription, rows Branch, params []*types.Vector)
 	for _, sub := range b.subplans {
 		s.settle(sub.Node, params)
 	}
-	if err := s.Ranking.take(&rows); err != nil {
+	if err := s.take(&rows); err != nil {
 		return err
 	}
 	s.Identity = b.identify(&rows)
