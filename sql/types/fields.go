@@ -1,6 +1,7 @@
 package types
 
 import (
+	"encoding/binary"
 	"math"
 	"math/bits"
 	"slices"
@@ -162,12 +163,28 @@ func (v *Vector) setCommonBools(fields *Fields, others []int32) []int32 {
 
 func (v *Vector) setCommonUUIDs(fields *Fields, others []int32) []int32 {
 	ids := make([][uuidBytes]byte, fields.Len)
+	walk, step := fields.walk()
 	for i := range ids {
-		if v.Strings[i] = Borrow(ids[i][:]); !decodeUUID(&ids[i], fields.Text(i)) {
+		w, n := walk.window(i * step)
+		if v.Strings[i] = Borrow(ids[i][:]); !w.uuid(&ids[i], n) && !decodeUUID(&ids[i], fields.Text(i)) {
 			others = append(others, int32(i))
 		}
 	}
 	return others
+}
+
+// uuid reads the spelling that has groups of 8, 4, 4, 4 and 12 digits.
+func (w *window) uuid(id *[uuidBytes]byte, n uint) bool {
+	if n != 36 || w[8] != '-' || w[13] != '-' || w[18] != '-' || w[23] != '-' {
+		return false
+	}
+	var flaws uint64
+	for i, word := range [...]uint64{w.word(0), w.word(9)&math.MaxUint32 | w.word(14)<<32, w.word(19)&math.MaxUint32 | w.word(24)<<32, w.word(28)} {
+		value, flaw := eightHexDigits(word)
+		binary.LittleEndian.PutUint32(id[4*i:], value)
+		flaws |= flaw
+	}
+	return flaws == 0
 }
 
 // SetCommonBinary is SetCommon for the binary format, and leaves the others to

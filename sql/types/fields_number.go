@@ -1,6 +1,9 @@
 package types
 
-import "math/bits"
+import (
+	"math/bits"
+	"unsafe"
+)
 
 // A pointed is a number in its usual spelling: perhaps a minus sign, and then
 // up to pointedBytes of digits, one of which may be a point. From the top, its
@@ -75,11 +78,29 @@ func readPointedPortable(out []pointed, walk fieldWalk, step int) {
 	}
 }
 
-func (f *Fields) pointed() []pointed {
+// pointed reads the fields from first on, of which there are some, into their places in the result.
+func (f *Fields) pointed(first int) []pointed {
 	walk, step := f.walk()
+	walk.before, walk.after = unsafe.Add(walk.before, first*step), unsafe.Add(walk.after, first*step)
 	f.numbers = Resized(f.numbers, f.Len)
-	readPointed(f.numbers, walk, step)
+	readPointed(f.numbers[first:], walk, step)
 	return f.numbers
+}
+
+// readShortInts returns how many of the fields, from the first on, it found to be
+// up to eight digits and in range. Most are, and take half of the steps of a pointed.
+func readShortInts(out []int64, walk fieldWalk, step int, greatest uint64) int {
+	offset := 0
+	for i := range out {
+		w, n := walk.window(offset)
+		digits := leadingDigits(w.word(0), n)
+		x := eightDigitsValue(digits)
+		if n-1 >= 8 || nonDigits(digits) != 0 || x > greatest {
+			return i
+		}
+		out[i], offset = int64(x), offset+step
+	}
+	return len(out)
 }
 
 // settleInts returns how many of the numbers, from the first on, it found to be
@@ -96,9 +117,13 @@ func settleInts(out []int64, numbers []pointed, greatest int64) int {
 
 func (v *Vector) setCommonInts(fields *Fields, others []int32) []int32 {
 	_, greatest := v.Type.Kind.IntRange()
-	numbers := fields.pointed()
 	walk, step := fields.walk()
-	for i := 0; ; i++ {
+	short := readShortInts(v.Ints, walk, step, uint64(greatest))
+	if short == fields.Len {
+		return others
+	}
+	numbers := fields.pointed(short)
+	for i := short; ; i++ {
 		if i += settleInts(v.Ints[i:], numbers[i:], greatest); i == len(numbers) {
 			return others
 		}
@@ -114,7 +139,7 @@ func (v *Vector) setCommonInts(fields *Fields, others []int32) []int32 {
 
 // setCommonFloats divides two floats that are exact in the column's precision, which rounds correctly.
 func (v *Vector) setCommonFloats(fields *Fields, others []int32) []int32 {
-	numbers := fields.pointed()
+	numbers := fields.pointed(0)
 	out, single := v.Floats[:len(numbers)], v.Type.Kind == Float4
 	for i, number := range numbers {
 		digits := number.digits()
@@ -131,7 +156,7 @@ func (v *Vector) setCommonFloats(fields *Fields, others []int32) []int32 {
 
 func (v *Vector) setCommonDecimals(fields *Fields, others []int32) []int32 {
 	precision, scale := v.Type.PrecisionAndScale()
-	for i, number := range fields.pointed() {
+	for i, number := range fields.pointed(0) {
 		v.Decimals[i] = Decimal{coefficient: number.signed(), scale: int32(number.scale())}
 		fits := v.Type.Mod == 0 || number.scale() == scale && digitCount(magnitude(number.digits())) <= precision
 		if number == notPointed || !fits && v.ApplyModifier(i, false) != nil {

@@ -29,7 +29,7 @@ func checkCommon(t *testing.T, texts []string, f *Format) (taken int) {
 	fields := fieldsOf(texts)
 	walk, step := fields.walk()
 	portable := make([]pointed, len(texts))
-	if readPointedPortable(portable, walk, step); !slices.Equal(portable, fields.pointed()) {
+	if readPointedPortable(portable, walk, step); !slices.Equal(portable, fields.pointed(0)) {
 		t.Errorf("%q: the kernel reads %v, and its twin %v", texts, fields.numbers, portable)
 	}
 	for _, name := range columnTypes {
@@ -66,7 +66,7 @@ func TestSetCommonTakesUsualSpellings(t *testing.T) {
 }
 
 func TestSetCommonAgreesWithAppendText(t *testing.T) {
-	const alphabet = "01234567890123456789-+.:/ TZe"
+	const alphabet = "01234567890123456789-+.:/ TZeFfGg@`"
 	r, f := rand.New(rand.NewPCG(1, 2)), formatIn(t, "America/New_York")
 	for range 1000 {
 		texts := slices.Clone(usualSpellings)

@@ -45,6 +45,17 @@ func eightDigitsValue(digits uint64) uint64 {
 	return digits * (10000<<32 + 1) >> 32
 }
 
+// eightHexDigits returns the four bytes that a word spells. Its flaws are 0 if all are hexadecimal digits.
+func eightHexDigits(word uint64) (value uint32, flaws uint64) {
+	lower := word | 0x20*eachByte
+	digits := (word + (0x80-'0')*eachByte) &^ (word + (0x7f-'9')*eachByte)
+	letters := (lower + (0x80-'a')*eachByte) &^ (lower + (0x7f-'f')*eachByte) & highBits
+	halves := word&(0x0f*eachByte) + letters>>7*9
+	bytes := (halves<<4 | halves>>8) & 0x00ff00ff00ff00ff
+	bytes = (bytes | bytes>>8) & 0x0000ffff0000ffff
+	return uint32(bytes | bytes>>16), (word | ^(digits | letters)) & highBits
+}
+
 // eightDigits is the inverse of eightDigitsValue. It splits in halves three
 // times over, dividing by 100 and by 10 through multiplication.
 func eightDigits(x uint32) uint64 {
