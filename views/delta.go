@@ -3,6 +3,7 @@ package views
 import (
 	"encoding/binary"
 	"fmt"
+	"sync"
 
 	"github.com/weirdb/weir/sql/aggregate"
 	"github.com/weirdb/weir/sql/catalog"
@@ -13,9 +14,6 @@ import (
 
 // maxPooledBytes keeps one bulk load from holding its memory for later small commits.
 const maxPooledBytes = 8 << 20
-
-// privateGroups is how many groups one of several goroutines keeps for itself. More do not fit its cache.
-const privateGroups = 1 << 16
 
 // A Layer is states that merge into a view's groups or, if Replaces is set, take their place.
 type Layer struct {
@@ -41,8 +39,9 @@ type Delta struct {
 	Unmatched int64
 
 	folding *folding
-	// overflow, if set, takes the rows once the delta has many groups.
-	overflow *overflow
+	// overflow, if set, takes the groups once they are many, and all rows after that.
+	overflow   *overflow
+	overflowed bool
 	// workspace is nil if the delta stays in memory, uncounted.
 	workspace *Workspace
 	memory    spill.Account
@@ -79,7 +78,7 @@ func (d *Delta) Release() {
 		return
 	}
 	d.Groups.Reset()
-	d.Rebuilds = false
+	d.Rebuilds, d.overflowed = false, false
 	d.Replaces, d.Unmatched, d.overflow, d.tapped = false, 0, nil, Contribution{}
 	d.spilled, d.failure, d.workspace, d.memory = nil, nil, nil, spill.Account{}
 	d.View.deltas.Put(d)
@@ -148,15 +147,38 @@ func (d *Delta) Journal(entry *storage.Spool) error {
 	if d.IsSpilled() {
 		return d.View.named(d.consolidate())
 	}
+	if d.Groups.Len() > types.BatchRows {
+		return d.journalMany(entry)
+	}
+	if d.Groups.Len() == 0 {
+		return nil
+	}
+	d.encoded = d.journalChunk(d.encoded, 0)
+	return entry.Append(d.encoded)
+}
+
+// journalMany encodes each chunk while the one before it is being written.
+func (d *Delta) journalMany(entry *storage.Spool) (err error) {
+	var writer sync.WaitGroup
+	defer writer.Wait()
+	var next, last []byte
 	for first := 0; first < d.Groups.Len(); first += types.BatchRows {
-		d.encoded = binary.LittleEndian.AppendUint32(d.encoded[:0], uint32(d.View.Relation.Storage))
-		d.encoded = append(d.encoded, byte(types.BoolInt(d.Replaces)))
-		d.encoded = d.Groups.Encode(d.encoded, int32(first), int32(min(first+types.BatchRows, d.Groups.Len())))
-		if err := entry.Append(d.encoded); err != nil {
+		next = d.journalChunk(next, first)
+		if writer.Wait(); err != nil {
 			return err
 		}
+		next, last = last, next
+		writer.Go(func() { err = entry.Append(last) })
 	}
-	return nil
+	writer.Wait()
+	return err
+}
+
+// journalChunk encodes a batch of the groups from first on, reusing dst.
+func (d *Delta) journalChunk(dst []byte, first int) []byte {
+	dst = binary.LittleEndian.AppendUint32(dst[:0], uint32(d.View.Relation.Storage))
+	dst = append(dst, byte(types.BoolInt(d.Replaces)))
+	return d.Groups.Encode(dst, int32(first), int32(min(first+types.BatchRows, d.Groups.Len())))
 }
 
 // ViewOfChunk returns the storage id of the view that a journal chunk is for.

@@ -112,6 +112,18 @@ type overflow struct {
 	measuring sync.Mutex
 }
 
+// overflows reports whether rows go to the overflow. Before the first do, the delta's own groups move there.
+func (d *Delta) overflows() bool {
+	if o := d.overflow; o != nil && !d.overflowed && d.Groups.OutgrowsCache() {
+		o.folding.RLock()
+		defer o.folding.RUnlock()
+		o.table.Merge(d.Groups)
+		d.Groups, d.overflowed = d.Groups.Emptied(), true
+		d.memory.Release()
+	}
+	return d.overflowed
+}
+
 func (o *overflow) fold(folder *aggregate.Folder, rows *types.Batch) error {
 	if err := o.foldShared(folder, rows); err != nil {
 		return err

@@ -1,9 +1,12 @@
 package aggregate
 
 import (
+	"runtime"
 	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/weirdb/weir/sql/types"
 )
 
 // A dictionary numbers the strings that are too long to lie in a key's words.
@@ -49,6 +52,44 @@ func (d *dictionary) lookup(text string, add bool) int32 {
 	d.ends = append(d.ends, len(d.data))
 	d.slots.fill(at, hash, count)
 	return count
+}
+
+// longTexts is the buffers for looking up some rows of a column.
+type longTexts struct {
+	rows, ids []int32
+	hashes    []uint64
+	bounds    [][2]int
+}
+
+// lookupAll sets t.ids to what lookup gives for the texts in t.rows. It follows
+// the way to a likely match a link at a time, so that the cache misses overlap.
+func (d *dictionary) lookupAll(t *longTexts, texts []string, add bool) {
+	n := len(t.rows)
+	t.ids, t.hashes, t.bounds = types.Resized(t.ids, n), types.Resized(t.hashes, n), types.Resized(t.bounds, n)
+	if clear(t.bounds); len(d.ends) > 0 && n > 1 {
+		for i, row := range t.rows {
+			t.hashes[i] = xxh3.HashStringSeed(texts[row], hashSeed)
+		}
+		d.slots.guess(t.hashes, t.ids, int32(len(d.ends)))
+		d.approach(t.ids, t.bounds)
+	}
+	for i, row := range t.rows {
+		if string(d.data[t.bounds[i][0]:t.bounds[i][1]]) != texts[row] {
+			t.ids[i] = d.lookup(texts[row], add)
+		}
+	}
+}
+
+// approach finds where some strings lie, and reads both ends of each.
+func (d *dictionary) approach(ids []int32, bounds [][2]int) {
+	data, ends, sum := d.data, d.ends, byte(0)
+	for i, id := range ids {
+		bounds[i] = [2]int{ends[max(id-1, 0)] * int(min(id, 1)), ends[id]}
+	}
+	for _, b := range bounds {
+		sum += data[b[0]] + data[b[1]-1]
+	}
+	runtime.KeepAlive(sum)
 }
 
 func (d *dictionary) size() int {

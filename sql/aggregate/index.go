@@ -1,12 +1,16 @@
 package aggregate
 
 import (
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/weirdb/weir/sql/types"
 )
+
+// cachedGroups is about how many groups stay in the cache of one core.
+const cachedGroups = 1 << 14
 
 // An Index numbers distinct keys from 0, in order of arrival. NULL equals NULL
 // in it. A key of no columns has the one group 0.
@@ -43,6 +47,7 @@ type probe struct {
 	open        []int32
 	differences []uint64
 	slicer      *slicer
+	long        longTexts
 }
 
 var probes = sync.Pool{New: func() any { return new(probe) }}
@@ -141,8 +146,9 @@ func (x *Index) locate(p *probe, groups []int32, add bool) {
 	if x.count == 0 || len(groups) == 1 {
 		p.open = Span(p.open, 0, len(groups))
 	} else {
-		x.guess(p.hashes, groups)
+		x.slots.guess(p.hashes, groups, x.count)
 		x.verify(p, groups)
+		x.approach(p)
 	}
 	x.search(p, groups, add)
 }
@@ -172,21 +178,6 @@ func (p *probe) hash(n, width int) {
 	}
 }
 
-// guess picks for each hash the likelier group of its first two slots. Neither
-// it nor verify branches on what it loads, so the cache misses of many rows overlap.
-func (x *Index) guess(hashes []uint64, guesses []int32) {
-	cells, mask, last := x.slots.cells, x.slots.mask(), uint32(x.count-1)
-	guesses = guesses[:len(hashes)]
-	for i, hash := range hashes {
-		at := home(hash) & mask
-		cell, next := atomic.LoadUint32(&cells[at]), atomic.LoadUint32(&cells[(at+1)&mask])
-		differs := -uint32(types.BoolInt(cell^uint32(hash) > mask))
-		group := int64((cell^(cell^next)&differs)&mask) - 1
-		// Any group will do for an empty slot, or for one that is newer than a frozen index.
-		guesses[i] = int32(group &^ ((group | (int64(last) - group)) >> 63))
-	}
-}
-
 // verify leaves in p.open the rows whose guess is wrong.
 func (x *Index) verify(p *probe, guesses []int32) {
 	p.source.entries = x.pages.entries(p.source.entries, guesses)
@@ -207,6 +198,27 @@ func (x *Index) verify(p *probe, guesses []int32) {
 		count += int(types.BoolInt(difference != 0))
 	}
 	p.open = open[:count]
+}
+
+// approach reads the likely entries of the rows in p.open, so that search need not wait for each in turn.
+func (x *Index) approach(p *probe) {
+	if x.count < cachedGroups {
+		return
+	}
+	cells, mask, sum := x.slots.cells, x.slots.mask(), uint64(0)
+	for _, i := range p.open {
+		hash := p.hashes[i]
+		for at := home(hash) & mask; ; at = (at + 1) & mask {
+			cell := atomic.LoadUint32(&cells[at])
+			if group := int32(cell&mask) - 1; cell == 0 {
+				break
+			} else if cell^uint32(hash) <= mask && group < x.count {
+				sum += *x.pages.entry(group).first
+				break
+			}
+		}
+	}
+	runtime.KeepAlive(sum)
 }
 
 // search finds the groups of the rows in p.open.

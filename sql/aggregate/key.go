@@ -90,11 +90,7 @@ func (x *Index) pack(p *probe, keys []*types.Vector, n int, add bool) {
 				out[i*width] = canonicalBits(positiveZero(value))
 			}
 		case text:
-			for i, value := range v.Strings[:n] {
-				if !v.IsNull(i) {
-					out[i*width], out[i*width+1] = x.packText(value, add)
-				}
-			}
+			x.packTexts(&p.long, v, n, out, add)
 		case normalised:
 			for i := range n {
 				p.bytes = v.Key(p.bytes[:0], i)
@@ -139,6 +135,25 @@ func canonicalBits(value float64) uint64 {
 		return canonicalNaN
 	}
 	return math.Float64bits(value)
+}
+
+// packTexts is packText for a column, and looks up its long strings together.
+func (x *Index) packTexts(long *longTexts, v *types.Vector, n int, out []uint64, add bool) {
+	width, rows := x.shape.width, long.rows[:0]
+	for i, value := range v.Strings[:n] {
+		switch {
+		case v.IsNull(i):
+		case len(value) > inlineBytes:
+			rows = append(rows, int32(i))
+		default:
+			out[i*width], out[i*width+1] = x.packText(value, add)
+		}
+	}
+	long.rows = rows
+	x.long.lookupAll(long, v.Strings, add)
+	for i, row := range rows {
+		out[int(row)*width], out[int(row)*width+1] = uint64(long.ids[i]), longText
+	}
 }
 
 // packText reads short strings with overlapping loads, which is cheaper than a copy.

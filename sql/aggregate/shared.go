@@ -7,6 +7,12 @@ import (
 	"github.com/weirdb/weir/sql/types"
 )
 
+// A goroutine keeps so many groups, or bytes of slices, for itself. More do not fit its cache.
+const (
+	privateGroups     = 1 << 16
+	privateSliceBytes = 4 << 20
+)
+
 // A SharedTable lets several goroutines fold into one table. Once groups outgrow
 // the processor's cache, that beats a table for each: it takes the memory of
 // one, nothing is left to merge, and the cache misses still happen side by side.
@@ -25,6 +31,20 @@ func (s *SharedTable) Size() int {
 	return s.table.Size()
 }
 
+// Merge folds in all of src, which must not change afterwards.
+func (s *SharedTable) Merge(src *Table) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.table.Merge(src)
+}
+
+// OutgrowsCache reports whether further rows are better folded into a shared table than into t.
+// Objects take too long to update under its lock, so their size is no reason.
+func (t *Table) OutgrowsCache() bool {
+	s := t.layout.slicing()
+	return t.Len() > privateGroups || s != nil && s.objects == 0 && t.objects.size() > privateSliceBytes
+}
+
 // keys returns the index as it is now. Its keys can be found without the lock, since they never change.
 func (s *SharedTable) keys() Index {
 	s.mu.Lock()
@@ -35,10 +55,17 @@ func (s *SharedTable) keys() Index {
 
 // FoldShared is Fold for a shared table. It holds the lock only to add new keys and to update states.
 func (f *Folder) FoldShared(s *SharedTable, batch *types.Batch) error {
+	known := s.keys()
+	if known.Len() < privateGroups && known.hasIntegerKey() {
+		// Such keys are soon found by a shortcut, which only the holder of the lock may take.
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return f.Fold(s.table, batch)
+	}
 	if err := expr.EvalAll(f.keys, batch, f.keyValues); err != nil {
 		return err
 	}
-	known, p := s.keys(), getProbe()
+	p := getProbe()
 	defer p.release()
 	f.groups = known.Find(f.keyValues, batch.Len, f.groups)
 	p.from = p.from[:0]

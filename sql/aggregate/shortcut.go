@@ -98,10 +98,14 @@ func (x *Index) eachInteger(visit func(group int32, key int64)) {
 	}
 }
 
+func (x *Index) hasIntegerKey() bool {
+	return len(x.shape.columns) == 1 && x.shape.columns[0].form <= bigInt
+}
+
 // takesShortcut reports whether a batch of keys is one for a shortcut.
 func (x *Index) takesShortcut(keys []*types.Vector, n int) bool {
 	const minRows = 64
-	if n < minRows || len(keys) != 1 || x.shape.columns[0].form > bigInt || keys[0].MayHaveNulls() {
+	if n < minRows || !x.hasIntegerKey() || keys[0].MayHaveNulls() {
 		return false
 	}
 	if x.shortcut == nil {

@@ -65,14 +65,22 @@ func (f *sliceFolder) point(c *cells, t *Table, groups []int32, batch *types.Bat
 // recall sets the slice of each row that goes to the same as its group's last, and lists the others in f.missed.
 func (f *sliceFolder) recall(found []entry, recent *recentSlices, enter, leave []int64) {
 	known, epoch := recent.byGroup, recent.epoch+1
-	f.missed = f.missed[:0]
-	for i, group := range f.groups.groups[:len(found)] {
-		if int(group) < len(known) && known[group].epoch == epoch && known[group].span == (span{enter[i], leave[i]}) {
-			found[i] = known[group].slice
-		} else {
-			f.missed = append(f.missed, int32(i))
-		}
+	groups := f.groups.groups[:len(found)]
+	if f.objects > 0 {
+		f.missed = Span(f.missed, 0, len(found))
+		return
 	}
+	for i, group := range groups {
+		found[i] = known[group].slice
+	}
+	// Misses come at random, so they are listed with no branch.
+	missed, count := types.Resized(f.missed, len(found)), 0
+	for i, group := range groups {
+		last := &known[group]
+		missed[count] = int32(i)
+		count += int(types.BoolInt((last.epoch^epoch)|uint64(last.enter^enter[i])|uint64(last.leave^leave[i]) != 0))
+	}
+	f.missed = missed[:count]
 }
 
 // warm reads the way to the last slice of each missed row's group, a link at a time, so that the cache misses overlap.

@@ -4,6 +4,8 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"sync/atomic"
+
+	"github.com/weirdb/weir/sql/types"
 )
 
 const minSlots = 16
@@ -44,19 +46,56 @@ func (s *slots) fill(at uint32, hash uint64, id int32) {
 
 // reserve makes room for more ids beside the present ones.
 func (s *slots) reserve(present, more int, hashOf func(id int32) uint64) {
-	need := 2 * (present + more)
-	if need <= len(s.cells) {
-		return
+	if need := 2 * (present + more); need > len(s.cells) {
+		s.grow(present, need, hashOf)
 	}
+}
+
+func (s *slots) grow(present, need int, hashOf func(id int32) uint64) {
 	*s = slots{cells: allocate[uint32](max(minSlots, 1<<bits.Len(uint(need-1))))}
-	mask := s.mask()
-	for id := range int32(present) {
-		hash := hashOf(id)
-		at := home(hash) & mask
-		for s.cells[at] != 0 {
-			at = (at + 1) & mask
+	var hashes [256]uint64
+	var cells [len(hashes)]int32
+	for first := 0; first < present; first += len(hashes) {
+		some := hashes[:min(len(hashes), present-first)]
+		for i := range some {
+			some[i] = hashOf(int32(first + i))
 		}
-		s.fill(at, hash, id)
+		s.readHomes(some, cells[:])
+		for i, hash := range some {
+			s.fill(s.vacancy(hash), hash, int32(first+i))
+		}
+	}
+}
+
+func (s *slots) vacancy(hash uint64) uint32 {
+	at := home(hash) & s.mask()
+	for s.cells[at] != 0 {
+		at = (at + 1) & s.mask()
+	}
+	return at
+}
+
+// readHomes reads the first slot of each hash. The shorter such a loop is, the more of its cache misses overlap.
+func (s *slots) readHomes(hashes []uint64, out []int32) {
+	cells, mask := s.cells, s.mask()
+	out = out[:len(hashes)]
+	for i, hash := range hashes {
+		out[i] = int32(atomic.LoadUint32(&cells[home(hash)&mask]))
+	}
+}
+
+// guess picks for each hash the likelier id of its first two slots, out of count, which is not 0.
+// It does not branch on what it loads, which is as good as random.
+func (s *slots) guess(hashes []uint64, guesses []int32, count int32) {
+	s.readHomes(hashes, guesses)
+	cells, mask, last := s.cells, s.mask(), int64(count-1)
+	guesses = guesses[:len(hashes)]
+	for i, hash := range hashes {
+		cell, next := uint32(guesses[i]), atomic.LoadUint32(&cells[(home(hash)+1)&mask])
+		differs := -uint32(types.BoolInt(cell^uint32(hash) > mask))
+		id := int64((cell^(cell^next)&differs)&mask) - 1
+		// Any id will do for an empty slot, or for one that is newer than a frozen copy.
+		guesses[i] = int32(id &^ ((id | (last - id)) >> 63))
 	}
 }
 

@@ -53,7 +53,11 @@ func buildExactAverage(r *request) finisher {
 }
 
 func buildFloatSum(r *request) finisher {
-	sum := r.floatSum(r.argType().Is(types.Float4))
+	single := r.argType().Is(types.Float4)
+	if r.use != Retractable {
+		return r.roundedSum(single).totals(r.count())
+	}
+	sum := r.floatSum(single)
 	return r.unlessEmpty(func(c *cells, i int, _ int64, out *types.Vector) (err error) {
 		out.Floats[i], err = sum(c, i)
 		return err

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/weirdb/weir/sql"
+	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/types"
 )
 
@@ -32,16 +33,24 @@ type floatSum struct {
 	single bool
 }
 
+func floatSumKind(single bool) string {
+	if single {
+		return "real sum"
+	}
+	return "float sum"
+}
+
+// roundedSum returns the sum of r's floats, for a table that is never negated.
+func (r *request) roundedSum(single bool) floatSum {
+	return floatSum{r.state(floatSumKind(single), 1, func(at place) accumulator { return floatSum{at, single} }), single}
+}
+
 // floatSum returns the means to read the sum of r's floats.
 func (r *request) floatSum(single bool) func(c *cells, i int) (float64, error) {
-	kind := "float sum"
-	if single {
-		kind = "real sum"
-	}
 	if r.use != Retractable {
-		return floatSum{r.state(kind, 1, func(at place) accumulator { return floatSum{at, single} }), single}.total
+		return r.roundedSum(single).total
 	}
-	exact := r.exactFloats("exact "+kind, 1, 0)
+	exact := r.exactFloats("exact "+floatSumKind(single), 1, 0)
 	return func(c *cells, i int) (float64, error) {
 		sum, inRange := exact.sum(c, i, 0)
 		if single {
@@ -100,6 +109,21 @@ func (a floatSum) addChecked(e entry, addend float64) {
 func (a floatSum) merge(c, from *cells) {
 	for i, e := range c.entries {
 		a.addChecked(e, a.value(from.entries[i]))
+	}
+}
+
+// totals is total for all cells, with no call for each, and NULL where the count is 0.
+func (a floatSum) totals(count place) finisher {
+	return func(c *cells, out *types.Vector, _ *expr.Env) error {
+		sums := out.Floats[:len(c.entries)]
+		for i, e := range c.entries {
+			if sums[i] = a.value(e); *e.word(count.word) == 0 {
+				out.SetNull(i)
+			} else if *e.word(a.word) == overflowed^signBit {
+				return errFloatOverflow
+			}
+		}
+		return nil
 	}
 }
 
