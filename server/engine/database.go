@@ -117,7 +117,9 @@ func (db *Database) Close() error {
 		db.replica.Close()
 	}
 	err = errors.Join(err, db.checkpointer.stop())
-	db.sequences.Close()
+	if db.sequences.Close(); errors.Is(err, export.ErrStuck) {
+		return err
+	}
 	db.state.disk.release()
 	return errors.Join(err, db.store.Close())
 }
