@@ -26,7 +26,7 @@ func openPage(t *testing.T, server *harness.Server) page {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(harness.Installed(t, "WEIR_TEST_CHROMIUM")),
 		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.WSURLReadTimeout(2*time.Minute),
+		chromedp.Flag("host-resolver-rules", "MAP weir.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.WSURLReadTimeout(2*time.Minute),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	ctx, giveUp := context.WithTimeout(context.Background(), 4*time.Minute)
 	ctx, closeBrowser := chromedp.NewExecAllocator(ctx, options...)

@@ -103,6 +103,11 @@ func TestEditor(t *testing.T) {
 		t.Errorf("the new view holds %q", got)
 	}
 
+	p.keepLive("SELECT item FROM sale WHERE qty > 1")
+	p.see("#make-view", "Make a stream")
+	harness.Run(t, admin, "INSERT INTO sale VALUES ('oil', 2), ('tea', 1), ('jam', 3)")
+	p.see("tbody", "jam oil")
+
 	checkDownload(p)
 	p.run("ALTER ROLE ann PASSWORD 'hunter2'")
 	p.see("#messages", "ALTER ROLE")

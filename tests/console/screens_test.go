@@ -5,8 +5,13 @@ package console
 import (
 	"context"
 	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -21,8 +26,11 @@ const traffic = `
 	INSERT INTO service VALUES ('checkout', 'shop'), ('search', 'shop'), ('catalog', 'shop'), ('login', 'identity');
 	CREATE STREAM request EXPORT TO TARGET archive (service text, status int, ms float8, at timestamptz DEFAULT now());
 	CREATE STREAM failure AS SELECT service, team, status FROM request JOIN service ON name = service WHERE status >= 500;
-	CREATE MATERIALIZED VIEW latency AS SELECT service, count(*) AS requests, round(avg(ms)::numeric, 1) AS mean_ms
-		FROM request WHERE at > now() - interval '2 seconds' GROUP BY service;
+	CREATE MATERIALIZED VIEW latency AS SELECT service, count(*) AS requests,
+  round(avg(ms)::numeric, 1) AS mean_ms
+FROM request
+WHERE at > now() - interval '2 seconds'
+GROUP BY service;
 	CREATE MATERIALIZED VIEW failures_by_team AS SELECT team, count(*) FROM failure GROUP BY team;
 	CREATE ALERT slow_service EXPORT TO TARGET pager AS SELECT service FROM latency WHERE mean_ms > 100`
 
@@ -90,6 +98,37 @@ func TestEveryScreen(t *testing.T) {
 	p.run("SELECT service, avg(mean) FROM latency GROUP BY service")
 	p.see("#problem", "42703")
 	p.photograph("error")
+}
+
+func TestImportersAndChangesInTheFlow(t *testing.T) {
+	broker := httptest.NewUnstartedServer(nil)
+	broker.Config.ConnState = func(conn net.Conn, _ http.ConnState) { conn.Close() } // It hangs up on everybody.
+	broker.Start()
+	defer broker.Close()
+	server := harness.Serve(t, harness.Config{Deployment: fmt.Sprintf(
+		"console: {hosts: weir.test}\nimport:\n  feed: {type: kafka, brokers: [%q], topic: prices, into: shop.price}\n", broker.Listener.Addr())})
+	harness.Run(t, harness.Connect(t, server.URL()), `CREATE SCHEMA shop; CREATE TABLE shop.price (item text PRIMARY KEY, amount int);
+		CREATE TABLE unrelated (n int); CREATE STREAM repriced AS CHANGES OF shop.price`)
+	p := openPage(t, server)
+	p.logIn("weir", "")
+	p.see("#flow-problems", "Importer feed is failing")
+	p.click(".node[title=feed]")
+	p.see("#detail", "Topic prices")
+	p.photograph("importer")
+	const nodes = "[...document.querySelectorAll('.node')].map(node => node.title + ' ' + (node.querySelector('.from')?.textContent ?? ''))"
+	if got := p.eval(nodes); got != "feed ,shop.price from feed,repriced from shop.price" {
+		t.Errorf("the flow is %s", got)
+	}
+	p.click("#flow-filter")
+	p.press("repr")
+	if got := p.eval(nodes); got != "shop.price ,repriced from shop.price" {
+		t.Errorf("the filtered flow is %s", got)
+	}
+
+	p.do(chromedp.Navigate("http://" + strings.Replace(server.HTTPAddress, "127.0.0.1", "weir.test", 1)))
+	p.see("#login-problem", "in the clear")
+	expect(t, p.eval("document.querySelector('#password').disabled"), "true")
+	p.photograph("insecure")
 }
 
 // photograph checks a screen in a narrow window, and on request saves it so, and in light and dark.

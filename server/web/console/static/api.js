@@ -75,8 +75,9 @@ export async function logIn(role, password) {
 }
 
 export async function logOut() {
-  await post('logout').catch(() => {}); // Without its token, the login expires.
+  const asked = post('logout');
   sessionStorage.clear();
+  await asked.catch(() => {}); // Without its token, the login expires.
 }
 
 /**

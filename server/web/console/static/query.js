@@ -95,6 +95,7 @@ async function execute({ sql, mark }, live) {
     },
     error: (problem) => (failure = problem),
   }).catch((error) => (failure = problemOf(error)));
+  if (result && open && !result.live) result.cut = true;
   output.redraw();
   if (!onlyRead) listRelations(openQuery);
   if (!failure) return output.setState(`Done in ${Math.round(performance.now() - began)} ms`, 'good');
