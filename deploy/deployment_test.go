@@ -40,7 +40,7 @@ func TestSettings(t *testing.T) {
 const oneTarget = "export:\n  a:\n    type: csv\n    dir: out\n"
 
 var mistakes = map[string]string{
-	"\nlisen: x":                   `line 2: unknown key "lisen"; the keys here are cluster, data, export, http, import, listen, memory`,
+	"\nlisen: x":                   `line 2: unknown key "lisen"; the keys here are cluster, console, data, export, http, import, listen, memory`,
 	"listen: 7432":                 `line 1: listen: "7432" is not a host and port`,
 	"http: a:70000":                `line 1: http: "a:70000" is not a host and port`,
 	"data:":                        "line 1: data: the value is empty",
