@@ -70,12 +70,13 @@ var utc = types.DefaultFormat()
 
 // produce hands a batch to the client, which keeps its memory until the brokers have answered.
 func (s *sender) produce(batch *types.Batch) error {
+	s.awaitRoom()
 	text := s.encoder.Rows(make([]byte, 0, batch.Len*s.rowBytes), batch, s.next)
 	lines, quoted := text, s.quoted && bytes.IndexByte(text, '"') >= 0
-	messages, answered := make([]kgo.Record, batch.Len), s.answered
+	messages, answered, now := make([]kgo.Record, batch.Len), s.answered, time.Now()
 	for i := range messages {
 		message, end := &messages[i], lineEnd(lines, quoted)
-		message.Value, lines = lines[:end], lines[end+1:]
+		message.Value, message.Timestamp, lines = lines[:end], now, lines[end+1:]
 		if s.key >= 0 && !batch.Columns[s.key].IsNull(i) {
 			start := len(text)
 			text = batch.Columns[s.key].Text(text, i, &utc)
@@ -85,6 +86,13 @@ func (s *sender) produce(batch *types.Batch) error {
 	}
 	s.next, s.rowBytes = s.next+int64(batch.Len), min(len(text)/max(1, batch.Len)+2, 1<<10)
 	return nil
+}
+
+// awaitRoom keeps the client's buffer half empty. Once that is full, the client starts a goroutine for each message.
+func (s *sender) awaitRoom() {
+	for s.ctx.Err() == nil && (s.client.BufferedProduceRecords() > bufferedMessages/2 || s.client.BufferedProduceBytes() > bufferedBytes/2) {
+		time.Sleep(time.Millisecond)
+	}
 }
 
 func (s *sender) answered(_ *kgo.Record, err error) {

@@ -13,8 +13,8 @@ import (
 
 const (
 	// These bound what waits in a producer for the brokers to take it.
-	bufferedMessages = 1 << 16
-	bufferedBytes    = 16 << 20
+	bufferedMessages = 1 << 18
+	bufferedBytes    = 32 << 20
 	// maxTransactionTime is what brokers allow by default.
 	maxTransactionTime = 15 * time.Minute
 )
