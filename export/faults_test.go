@@ -207,7 +207,7 @@ func TestAnIdleStreamsParquetFileGivesWayToABusyOne(t *testing.T) {
 	rows := f.NewRows(busy, numbers)
 	must(t, rows.Add(series(1, 10)))
 	f.commit(rows)
-	f.drain()
+	f.await("the idle stream's file is finished", func() bool { return idle.status().BacklogRows == 0 })
 }
 
 func TestNeverOverwrites(t *testing.T) {
