@@ -10,7 +10,6 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/weirdb/weir/server/client"
 	"github.com/weirdb/weir/streams/load"
@@ -31,7 +30,7 @@ func loadCommand() *cobra.Command {
 		Short: "Load CSV, TSV, JSON lines or Parquet into a stream or a table",
 		Long: `Load CSV, TSV, JSON lines or Parquet into a stream or a table.
 
-Files may be packed with gzip, zstd or bzip2. With none, or for -, it reads standard input.
+Text may be packed with gzip, zstd or bzip2. With no file, or for -, it reads standard input.
 Columns are matched by name. Each file loads whole or not at all, and the first that
 fails ends the run. What a file leaves open stops it, with the flag that settles it.`,
 		Example: `  weir load bid monday.csv tuesday.csv.gz
@@ -43,7 +42,9 @@ fails ends the run. What a file leaves open stops it, with the flag that settles
 			if command.Flags().Changed("skip-last") {
 				run.SkipLast = &skipLast
 			}
-			if len(args) == 1 {
+			if len(args) == 1 && isTerminal(os.Stdin) {
+				return errors.New("name a file after the stream or table, as in weir load bid monday.csv, or pipe one in")
+			} else if len(args) == 1 {
 				args = append(args, "-")
 			}
 			if err := run.Check(); err != nil {
@@ -59,7 +60,7 @@ fails ends the run. What a file leaves open stops it, with the flag that settles
 	urlFlag(command, &run.url)
 	flags.BoolVar(&run.create, "create", false, "print a CREATE STREAM for the first file, and load nothing")
 	flags.StringVar(&run.rejects, "rejects", "", "set bad rows aside in this CSV `file`, with their reasons, and load the rest")
-	flags.BoolVar(&run.progress, "progress", term.IsTerminal(int(os.Stderr.Fd())), "show a progress bar (default on a terminal)")
+	flags.BoolVar(&run.progress, "progress", isTerminal(os.Stderr), "show a progress bar (default on a terminal)")
 	flags.StringVar(&run.Format, "format", "", "the `format`: csv, tsv, text (PostgreSQL's, with backslashes), jsonl or parquet (default by content)")
 	flags.StringVar(&run.Separator, "separator", "", "the `character` between fields (default comma, semicolon, tab or bar, by content)")
 	flags.StringVar(&run.Encoding, "encoding", "", "the `name` of the encoding, such as windows-1252 (default UTF-8, or UTF-16 with a byte-order mark)")

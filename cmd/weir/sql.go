@@ -7,6 +7,7 @@ import (
 	"os/signal"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/weirdb/weir/server/client"
 )
@@ -21,16 +22,18 @@ func sqlCommand() *cobra.Command {
 		Long: `Run statements and scripts on a server, and print the results.
 
 The statements of -c run first, then the files. With neither, or for the file -,
-the script is standard input. The first error ends the run.
+the script is standard input. The first error ends the run. On a terminal, with
+neither, it prompts for statements instead, and goes on after an error.
 
 A script may be one for Volt's sqlcmd, with file, exec and echo. With
 --skip-unsupported, what weir cannot run, such as Java, is left out and listed.`,
-		Example: `  weir sql -c 'SELECT * FROM bid_stats'
+		Example: `  weir sql
+  weir sql -c 'SELECT * FROM bid_stats'
   weir sql --url postgres://ann@db.example.com:7432/weir schema.sql
   weir sql -c 'SUBSCRIBE SELECT * FROM bid_stats'`,
 		RunE: func(command *cobra.Command, files []string) error {
 			signal.Reset() // An interrupt must also end a wait for input; the server rolls back.
-			if len(queries)+len(files) == 0 {
+			if len(queries)+len(files) == 0 && (!isTerminal(os.Stdin) || !isTerminal(os.Stdout)) {
 				files = []string{"-"}
 			}
 			return runSQL(command.Context(), runner, url, queries, files)
@@ -50,6 +53,11 @@ func runSQL(ctx context.Context, runner *client.Runner, url string, queries, fil
 	defer conn.Close(ctx)
 	runner.Conn = conn
 	defer runner.ListSkipped()
+	if len(queries)+len(files) == 0 {
+		if err := runner.Converse(ctx, os.Stdin); err != nil {
+			return err
+		}
+	}
 	for _, query := range queries {
 		if err := runner.Query(ctx, query, os.Stdin); err != nil {
 			return err
@@ -65,6 +73,8 @@ func runSQL(ctx context.Context, runner *client.Runner, url string, queries, fil
 	}
 	return nil
 }
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 func runFile(ctx context.Context, runner *client.Runner, path string) error {
 	if path == "-" {

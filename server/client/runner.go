@@ -23,6 +23,8 @@ type Runner struct {
 	SkipUnsupported bool
 
 	player script.Player
+	// terminal is set if the statements are typed there, and so is the data of a COPY.
+	terminal *terminal
 }
 
 // Script runs statements one by one, up to the first that fails. The error names
@@ -82,6 +84,8 @@ func (r *Runner) run(ctx context.Context, text string, data *script.Scanner) err
 			rows, copied = nil, false
 		case *pgproto3.NoticeResponse:
 			fmt.Fprintln(r.Log, describe(pgconn.ErrorResponseToPgError((*pgproto3.ErrorResponse)(m))))
+		case *pgproto3.NotificationResponse:
+			fmt.Fprintf(r.Log, "Notification on %s: %s\n", m.Channel, m.Payload)
 		case *pgproto3.ErrorResponse:
 			failure = pgconn.ErrorResponseToPgError(m)
 		case *pgproto3.ReadyForQuery:
@@ -98,6 +102,10 @@ func (r *Runner) send(message pgproto3.FrontendMessage) error {
 
 func (r *Runner) copyIn(data *script.Scanner, binary bool) error {
 	const messageBytes = 64 << 10
+	if r.terminal != nil {
+		fmt.Fprintln(r.Log, `Enter the rows, and then \. on a line of its own.`)
+		data = script.NewData(&typedData{terminal: r.terminal})
+	}
 	var gathered bytes.Buffer
 	flush := func() error {
 		defer gathered.Reset()

@@ -68,5 +68,5 @@ func explain(err error) error {
 		return err
 	}
 	text := describe(&pgconn.PgError{Severity: "ERROR", Code: string(e.Code), Message: e.Message, Detail: e.Detail, Hint: e.Hint, Where: e.Where})
-	return fmt.Errorf("%s:%d: %s", failure.File, failure.Line, strings.TrimSpace(text+"\n"+script.SkipAdvice(err)))
+	return &script.Failure{File: failure.File, Line: failure.Line, Err: errors.New(strings.TrimSpace(text + "\n" + script.SkipAdvice(err)))}
 }

@@ -33,7 +33,14 @@ type Failure struct {
 	skippable bool
 }
 
-func (f *Failure) Error() string { return fmt.Sprintf("%s:%d: %v", f.File, f.Line, f.Err) }
+// Error gives no place in a script that has no name.
+func (f *Failure) Error() string {
+	if f.File == "" {
+		return f.Err.Error()
+	}
+	return fmt.Sprintf("%s:%d: %v", f.File, f.Line, f.Err)
+}
+
 func (f *Failure) Unwrap() error { return f.Err }
 
 // A Player runs scripts, up to the first statement that fails. Its errors, but for

@@ -79,6 +79,19 @@ func (s *Scanner) Next() (Statement, error) {
 	}
 }
 
+// IsWhole reports whether text, which ends in a line break, leaves no statement open.
+func IsWhole(text string) bool {
+	for s := (&Scanner{text: text}); ; {
+		start, statement := s.first()
+		if statement.Text == "" || strings.HasPrefix(statement.Text, `\`) {
+			return true
+		}
+		if s.text = s.text[start+len(statement.Text):]; s.text == "" {
+			return false
+		}
+	}
+}
+
 // first finds the first statement in the text at hand.
 func (s *Scanner) first() (start int, statement Statement) {
 	start = parser.StartInFile(s.text)
