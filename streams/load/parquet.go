@@ -8,6 +8,8 @@ import (
 	"github.com/weirdb/weir/sql/types"
 )
 
+const parquetMagic = "PAR1"
+
 // A parquetTable gives each value as the text of its own type, for the server to read as its column's.
 type parquetTable struct {
 	source *Source

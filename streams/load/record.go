@@ -56,7 +56,7 @@ type file struct {
 // inspect tells a source's format and layout. The relation may be nil.
 func inspect(source *Source, options *Options, into *relation) (*file, error) {
 	f := &file{Source: source, options: options, format: options.Format}
-	if f.format == formatParquet || f.format == "" && source.startsWith("PAR1") {
+	if f.format == formatParquet || f.format == "" && source.startsWith(parquetMagic) {
 		f.format = formatParquet
 		return f, nil
 	}

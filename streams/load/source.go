@@ -64,10 +64,12 @@ func (s *Source) Size() int64 {
 	return s.start.Size()
 }
 
-func (s *Source) startsWith(magic string) bool {
-	first := make([]byte, len(magic))
-	n, _ := s.start.ReadAt(first, 0) // A failure shows when it is read in earnest.
-	return string(first[:n]) == magic
+func (s *Source) startsWith(magic string) bool { return s.hasAt(0, magic) }
+
+func (s *Source) hasAt(offset int, magic string) bool {
+	found := make([]byte, len(magic))
+	n, _ := s.start.ReadAt(found, int64(offset)) // A failure shows when it is read in earnest.
+	return string(found[:n]) == magic
 }
 
 // peek reads what can be read again. Short of the real end, it fails with errHeldEnd.
@@ -112,7 +114,7 @@ func (s *Source) text(data io.Reader, encoding string) (_ io.Reader, err error) 
 		data, err = compress.Gzip.NewReader(data)
 	case s.startsWith("\x28\xb5\x2f\xfd"):
 		data, err = compress.Zstd.NewReader(data)
-	case s.startsWith("BZh91AY&SY"):
+	case s.startsWith("BZh") && s.hasAt(len("BZh9"), "1AY&SY"): // The digit is the size of its blocks.
 		data = bzip2.NewReader(data)
 	case s.startsWith("PK\x03\x04"), s.startsWith("\xd0\xcf\x11\xe0"):
 		err = errors.New("it is a workbook or a zip archive; save the sheet as CSV, or unpack it")
@@ -153,6 +155,8 @@ func (s *Source) sample(encoding string) ([]byte, error) {
 		return nil, err
 	case len(bytes.TrimSpace(sample)) == 0:
 		return nil, errors.New("it is empty")
+	case bytes.HasPrefix(sample, []byte(parquetMagic)) && !s.startsWith(parquetMagic):
+		return nil, errors.New("it is a packed Parquet file, which cannot be read from its end; unpack it first")
 	case bytes.Count(sample, []byte{0}) > len(sample)/4:
 		return nil, errors.New("it is full of NUL bytes; if it is UTF-16 with no byte-order mark, add --encoding utf-16le")
 	case encoding != "" && s.isGarbled(sample):

@@ -44,7 +44,9 @@ func (l *loading) take() string {
 const (
 	saleHeader = "item_id,sold,price,note\n"
 	cleanSales = saleHeader + "1,2027-04-03,1234,Zoë\n2,2027-01-31,-0.5,\n"
-	saleRows   = "1|2027-04-03|1234|Zoë\n2|2027-01-31|-0.5|NULL"
+	// bzippedSales is cleanSales through bzip2 -1.
+	bzippedSales = "BZh11AY\x26SY\xb3\x09\xef\xf7\x00\x00\x1a\x5b\x94\x00\x10\x00\x07\x7e\x80\x00\x10\x8e\x27\xdc\x00\x00\x08\x08\x00\x20\x00TP\x004\x00d\x0dS\xf54i\xa9\x8d\x40\xd04k\x84\xabR\x90\xac\xf6\x13x\x99\x3d\x83\x023\xb4Z\x04\x2ae\x25Tt\x0b\x7e\x2eq\xc9\xf7t\xeebB\x2a\x246\x7eO\xc5\xdc\x91N\x14\x24\x2c\xc2\x7b\xfd\xc0"
+	saleRows     = "1|2027-04-03|1234|Zoë\n2|2027-01-31|-0.5|NULL"
 )
 
 func TestVariantsLoadAsTheCleanFile(t *testing.T) {
@@ -55,7 +57,7 @@ func TestVariantsLoadAsTheCleanFile(t *testing.T) {
 		{cleanSales}, {with(",", ";")}, {with(",", "|")}, {with(",", ", ")}, {with("\n", "\r")}, {with("\n2", "\r\n2")},
 		{"\ufeff" + cleanSales}, {utf16}, {with("ë", "\xeb"), "--encoding", "windows-1252"}, {with("ë", "e\u0308")},
 		{string(compress.Gzip.Append(nil, []byte(cleanSales)))}, {string(compress.Zstd.Append(nil, []byte(utf16)))},
-		{"Sales by price, 2027\n\nnote:,draft\n" + cleanSales}, {"sep=;\n" + with(",", ";")},
+		{bzippedSales}, {"Sales by price, 2027\n\nnote:,draft\n" + cleanSales}, {"sep=;\n" + with(",", ";")},
 		{with("\n2", "\n\n,,,\n  \n2") + ",,,\n"}, {with("\n", ",\n")}, {with("item_id", " Item ID ", "sold", "SOLD")},
 		{"note,price,extra,sold,item_id\nZoë,1234,x,2027-04-03,1\n,-0.5,y,2027-01-31,2"},
 		{`"item_id","sold","price","note"` + "\n" + `"1","2027-04-03","1234","Zoë"` + "\n" + `"2","2027-01-31","-0.5",""`},
@@ -105,6 +107,7 @@ func TestWhatIsUnclearNamesItsCauseAndLoadsNothing(t *testing.T) {
 		"{\"item_id\":1}\n{\"item_id\":2,}\n":                          "f:2: the line is not one JSON object",
 		"{\"item_id\":1,\"prize\":2}\n":                                `no column for "prize"`,
 		"\n":                                                           "it is empty",
+		string(compress.Gzip.Append(nil, []byte("PAR1"))):              "packed Parquet",
 		"PK\x03\x04":                                                   "save the sheet as CSV",
 		string(compress.Gzip.Append(nil, []byte(manySales(200_000))))[:3e5]: "unexpected EOF",
 	} {
