@@ -39,7 +39,7 @@ func (db *Database) Exports() []pgcatalog.Export {
 	for _, status := range db.exports.Status() {
 		list = append(list, pgcatalog.Export{
 			Stream: status.Stream, Target: status.Target, LastError: status.LastError,
-			CommittedRows: status.CommittedRows, DeliveredRows: status.DeliveredRows, BacklogBytes: status.BacklogBytes,
+			CommittedRows: status.CommittedRows, DeliveredRows: status.DeliveredRows, BacklogRows: status.BacklogRows, BacklogBytes: status.BacklogBytes,
 		})
 	}
 	return list

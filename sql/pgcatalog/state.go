@@ -28,9 +28,10 @@ type Engine interface {
 
 // An Export is the progress of one stream towards one target.
 type Export struct {
-	Stream, Target                             string
-	CommittedRows, DeliveredRows, BacklogBytes int64
-	LastError                                  string
+	Stream, Target               string
+	CommittedRows, DeliveredRows int64
+	BacklogRows, BacklogBytes    int64
+	LastError                    string
 }
 
 // RelationStats are the counts kept for a relation.

@@ -10,7 +10,7 @@ import (
 
 func init() {
 	define(15001, "weir_exports", `stream:text target:text committed_rows:int8 delivered_rows:int8
-		backlog_bytes:int8 last_error:text`, weirExports)
+		backlog_bytes:int8 last_error:text backlog_rows:int8`, weirExports)
 	define(15002, "weir_streams", `schema:name name:name owner:name target:text partition_column:name
 		views:int4 committed_rows:int8 created:timestamptz kind:text source:text definition:text`, weirStreams)
 	define(15003, "weir_views", `schema:name name:name owner:name source:text time_zone:text
@@ -24,7 +24,8 @@ func weirExports(s *State, emit func(row)) {
 		}
 		r := row{"stream": e.Stream, "target": e.Target, "last_error": orNull(e.LastError)}
 		if !s.hidesExport(e.Stream) {
-			r["committed_rows"], r["delivered_rows"], r["backlog_bytes"] = e.CommittedRows, e.DeliveredRows, e.BacklogBytes
+			r["committed_rows"], r["delivered_rows"] = e.CommittedRows, e.DeliveredRows
+			r["backlog_rows"], r["backlog_bytes"] = e.BacklogRows, e.BacklogBytes
 		}
 		emit(r)
 	}

@@ -92,7 +92,7 @@ var channels = [][2]string{
 
 	{"SELECT reltuples, pg_total_relation_size(oid) FROM pg_class WHERE relname IN ('t', 'unpublished')", "-1 | NULL; -1 | NULL"},
 	{"SELECT count(*), count(groups) FROM weir_views", "3 | 0"},
-	{"SELECT s.committed_rows, e.committed_rows, backlog_bytes FROM weir_streams s, weir_exports e", "NULL | NULL | NULL"},
+	{"SELECT s.committed_rows, e.committed_rows, backlog_rows, backlog_bytes FROM weir_streams s, weir_exports e", "NULL | NULL | NULL | NULL"},
 
 	{"UPDATE t SET n = 1", "UPDATE 2"},
 	{"UPDATE t SET n = word::int RETURNING old.word", "10; 30; UPDATE 2"},

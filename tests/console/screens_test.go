@@ -93,6 +93,9 @@ func TestEveryScreen(t *testing.T) {
 	p.see("#diagram", "broken Failing · 2 waiting")
 	p.see("#flow-problems", "not a directory")
 	p.photograph("failing")
+	harness.Run(t, admin, "ALTER STREAM audit DISCARD BACKLOG")
+	harness.Run(t, admin, "INSERT INTO audit VALUES (3)")
+	p.see("#diagram", "broken Failing · 1 waiting")
 
 	p.toEditor()
 	p.run("SELECT service, avg(mean) FROM latency GROUP BY service")

@@ -79,10 +79,9 @@ export async function readFlow() {
     if (part.kind === 'alert' && part.relation?.readable === 't') part.raised = count(raised.find(({ oid }) => oid === part.id)?.raised) ?? 0;
   }
   for (const [name, rows] of Map.groupBy(routes, ({ target }) => `${target}`)) {
-    const [committed, delivered] = [sum(rows, 'committed_rows'), sum(rows, 'delivered_rows')];
     parts.set(`target ${name}`, {
       id: `target ${name}`, name, kind: 'target', sources: rows.flatMap(({ stream }) => named.get(`${stream}`)?.id ?? []), errors: errorsOf(rows),
-      rows: delivered, waiting: committed === undefined ? undefined : committed - (delivered ?? 0), waitingBytes: sum(rows, 'backlog_bytes'),
+      rows: sum(rows, 'delivered_rows'), waiting: sum(rows, 'backlog_rows'), waitingBytes: sum(rows, 'backlog_bytes'),
     });
   }
   for (const row of importers) {
