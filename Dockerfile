@@ -1,5 +1,5 @@
 # docker build -t weir .
-# docker run -e WEIR_PASSWORD=... -p 7432:7432 -p 7480:7480 -v weir-data:/data weir
+# docker run -e WEIR_PASSWORD=... -p 7432:7432 -p 127.0.0.1:7480:7480 -v weir-data:/data weir
 FROM golang:1.26 AS build
 WORKDIR /src
 COPY go.mod go.sum ./

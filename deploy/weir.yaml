@@ -1,10 +1,10 @@
 # A deployment file for weir. To use a setting, remove the # right before it.
 #
 # "weir check FILE" validates it. SIGHUP, or "systemctl reload weir", takes over
-# changes to the export targets; the rest needs a restart. Flags and WEIR_*
+# changes to targets and importers; the rest needs a restart. Flags and WEIR_*
 # variables win over this file. Paths are relative to it, and ${NAME} stands for
-# an environment variable. docs/export.md has every key, and docs/kafka.md
-# those for importing from Kafka and exporting to it.
+# an environment variable. docs/export.md has every key, docs/kafka.md those for
+# importing from Kafka and exporting to it, and docs/cluster.md those of a cluster.
 
 # The folder that holds the database. One server at a time can open it.
 data: /var/lib/weir/data

@@ -24,7 +24,7 @@ func serveCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the server",
-		Long: `Run the server, until SIGTERM or SIGINT. SIGHUP reloads the export targets.
+		Long: `Run the server, until SIGTERM or SIGINT. SIGHUP reloads the targets and importers.
 
 Each flag can also be set by a variable: --max-connections is WEIR_MAX_CONNECTIONS.
 Flags win over variables, and those over the deployment file.
@@ -64,11 +64,11 @@ listens only on loopback.`,
 	flags := command.Flags()
 	addressFlags(flags, &config)
 	flags.StringVar(&config.Data, "data", "", "the data `folder` (default "+server.DefaultData+")")
-	flags.StringVar(&config.Deployment, "deployment", "", "the deployment `file`, which declares export targets")
+	flags.StringVar(&config.Deployment, "deployment", "", "the deployment `file`, which declares targets, importers, TLS and a cluster")
 	flags.StringVar(&config.Init, "init", "", "a `file` of SQL to run once, atomically, on a new database")
 	flags.BoolVar(&config.SkipUnsupported, "skip-unsupported", false, "leave out the statements of --init that weir does not support, and log them")
 	flags.BoolVar(&config.LeaveCluster, "leave-cluster", false, "make the data folder of a cluster's node a database of its own, for good")
-	flags.StringVar(&config.Memory, "memory", "", "the `size` of caches and buffers, such as 2GiB (default a quarter of the memory that weir may use)")
+	flags.StringVar(&config.Memory, "memory", "", "the `size` of the whole server's memory budget, such as 2GiB (default a quarter of the memory that weir may use)")
 	flags.IntVar(&config.MaxConnections, "max-connections", sql.DefaultMaxConnections, "the most sessions that can be open at once")
 	flags.DurationVar(&config.LoginTimeout, "login-timeout", sql.DefaultLoginTimeout, "how long a new connection has to log in")
 	flags.TextVar(&level, "log-level", slog.LevelInfo, "the least `level` that is logged: debug, info, warn or error")
