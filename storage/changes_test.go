@@ -122,3 +122,22 @@ func BenchmarkChangesMillion(b *testing.B) {
 		})
 	}
 }
+
+func FuzzDecodeChanges(f *testing.F) {
+	encode := func(t testing.TB, changes *storage.Changes) (all []byte) {
+		must(t, changes.Encode(func(block []byte) error { all = append(all, block...); return nil }))
+		return all
+	}
+	seed := new(storage.Changes)
+	change(rand.New(rand.NewPCG(1, 2)), seed, map[string]string{})
+	f.Add(encode(f, seed))
+	f.Fuzz(func(t *testing.T, block []byte) {
+		first, second := new(storage.Changes), new(storage.Changes)
+		if first.Decode(block) != nil {
+			return
+		}
+		if must(t, second.Decode(encode(t, first))); !slices.Equal(encode(t, second), encode(t, first)) {
+			t.Errorf("%x does not survive a round trip", block)
+		}
+	})
+}

@@ -33,3 +33,20 @@ func TestLongNamesFitAndDiffer(t *testing.T) {
 		t.Errorf("got %q and %q", a, b)
 	}
 }
+
+// FuzzNames wants any stream's file to stay in its folder, and to be told from all other entries there.
+func FuzzNames(f *testing.F) {
+	f.Add("../active-é", uint32(7), "s-1-00000000000000000001.csv.gz", []byte(`{"active":{"first":1,"last":2,"length":9},"closed":[{"first":3}]}`))
+	f.Fuzz(func(t *testing.T, stream string, first uint32, entry string, state []byte) {
+		source := target.Source{Stream: stream, Generation: 1767225600000000}
+		_, _ = decodeState(source, target.Cursor{State: state})
+		_, _ = firstRow("s-1-", entry)
+		active, finished := numbered{}.Names(Start{Source: source, First: int64(first), Extension: ".jsonl.zst"})
+		if len(active) > 255 || strings.ContainsAny(active, "/\\\x00") || strings.HasPrefix(finished, ".") || strings.HasPrefix(finished, activePrefix) {
+			t.Errorf("%q gives %q", stream, active)
+		}
+		if row, ok := firstRow(seriesName(source), finished); !ok || row != int64(first) || (numbered{}).Owns(source, active) {
+			t.Errorf("%q is read as row %d, %v", finished, row, ok)
+		}
+	})
+}

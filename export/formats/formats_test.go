@@ -9,6 +9,7 @@ import (
 
 	lib "github.com/parquet-go/parquet-go"
 
+	"github.com/weirdb/weir/export/parquet"
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/types"
@@ -239,5 +240,23 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(_ *testing.T, kind, column uint8, content []byte) {
 		first := int(column) % (len(all) - 1)
 		_, _ = read(names[int(kind)%len(names)], content, all[first:first+2])
+	})
+}
+
+// FuzzParquetSchema reads a file in the types that it declares itself, as weir load does.
+func FuzzParquetSchema(f *testing.F) {
+	all, batch := sampleRows(f, 3)
+	for c := range all {
+		_, content := write(f, "parquet", "none", all[c:c+1], &types.Batch{Len: batch.Len, Columns: batch.Columns[c : c+1]}, 1)
+		f.Add(content)
+	}
+	f.Fuzz(func(_ *testing.T, content []byte) {
+		file, err := parquet.Open(bytes.NewReader(content), int64(len(content)))
+		if err != nil {
+			return
+		}
+		if columns, _ := file.Columns(); len(columns) > 0 {
+			_, _ = read("f.parquet", content, columns)
+		}
 	})
 }

@@ -90,17 +90,21 @@ func TestDiffsAddUpToTheCatalog(t *testing.T) {
 }
 
 // The fixture pins version 1: a record on each line, after its ID. It never changes.
-func TestFormat1StillLoads(t *testing.T) {
+func format1Records(t testing.TB) (records []Record) {
 	data, err := os.ReadFile("testdata/format_v1.txt")
 	if err != nil {
 		t.Fatal(err)
 	}
-	var records []Record
 	for line := range strings.Lines(string(data)) {
 		number, json, _ := strings.Cut(strings.TrimSpace(line), " ")
 		id, _ := strconv.Atoi(number)
 		records = append(records, Record{ID(id), []byte(json)})
 	}
+	return records
+}
+
+func TestFormat1StillLoads(t *testing.T) {
+	records := format1Records(t)
 	c, err := Load(records)
 	if err != nil {
 		t.Fatal(err)
@@ -126,4 +130,24 @@ func TestLoadRefusesWhatItCannotRead(t *testing.T) {
 			t.Errorf("Load(%s) = %v, want %q", data, err, want)
 		}
 	}
+}
+
+// FuzzLoad wants a record that loads to survive being stored again.
+func FuzzLoad(f *testing.F) {
+	records := format1Records(f)
+	for i, record := range records {
+		f.Add(uint8(i), record.Data)
+	}
+	f.Fuzz(func(t *testing.T, which uint8, data []byte) {
+		changed := slices.Clone(records)
+		changed[int(which)%len(changed)].Data = data
+		loaded, err := Load(changed)
+		if err != nil {
+			return
+		}
+		stored := Diff(New(), loaded)
+		if again, err := Load(stored); err != nil || !reflect.DeepEqual(Diff(New(), again), stored) {
+			t.Errorf("%s does not survive a round trip: %v", data, err)
+		}
+	})
 }

@@ -106,6 +106,15 @@ func (c trial) bind(args []Expr) (Expr, error) {
 
 // run returns the result's type and values, or its SQLSTATE.
 func (c trial) run(t *testing.T, env *Env) string {
+	e, result, err := c.evaluate(t, env)
+	if err != nil {
+		return "ERROR " + string(sql.AsError(err).Code)
+	}
+	values := texts(result, env)
+	return c.describe(e.Type(), values[:min(len(values), maxSetRows)])
+}
+
+func (c trial) evaluate(t *testing.T, env *Env) (Expr, *types.Vector, error) {
 	var args []Expr
 	for _, arg := range c.args {
 		args = append(args, &Const{Value: arg.appendTo(t, types.NewVector(arg.typ()), env)})
@@ -114,15 +123,11 @@ func (c trial) run(t *testing.T, env *Env) string {
 	if err == nil {
 		e, err = Fold(e)
 	}
-	var result *types.Vector
-	if err == nil {
-		result, err = firstValues(e, env)
-	}
 	if err != nil {
-		return "ERROR " + string(sql.AsError(err).Code)
+		return nil, nil, err
 	}
-	values := texts(result, env)
-	return c.describe(e.Type(), values[:min(len(values), maxSetRows)])
+	result, err := firstValues(e, env)
+	return e, result, err
 }
 
 func firstValues(e Expr, env *Env) (*types.Vector, error) {

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/tests/harness"
 )
 
@@ -256,4 +257,16 @@ func TestRebuildFromVoltsFilesOnlyByForce(t *testing.T) {
 		}
 		f.expect("TABLE v", `3|a"b|2027-01-01 10:00:00.123|\x00ff`)
 	}
+}
+
+func TestARebuildSpansOnlySoManyChanges(t *testing.T) {
+	f := serve(t, "type: csv")
+	f.run("CREATE STREAM s EXPORT TO TARGET t (a int)", "INSERT INTO s VALUES (1)",
+		strings.Repeat("ALTER STREAM s ADD b int; ALTER STREAM s DROP b;", sql.MaxStreamEras/2),
+		"CREATE MATERIALIZED VIEW v AS SELECT sum(a) FROM s", refresh)
+	f.expect("TABLE v", "1")
+	f.run("ALTER STREAM s ADD c int")
+	f.refuses(refresh, "55000", "altered more than")
+	f.run(refresh + " FORCE")
+	f.expect("TABLE v", "1")
 }

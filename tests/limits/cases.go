@@ -97,6 +97,7 @@ func Cases() []Case {
 		exact("comparisons with now()", sql.MaxWindowTurns, tooLarge, "CREATE STREAM s (at timestamptz); "+
 			"CREATE MATERIALIZED VIEW v AS SELECT count(*) FROM s WHERE %s", "at > now() - interval '# hours'", " OR "),
 		counted("top k", sql.MaxTopK, sql.InvalidParameterValue, "SELECT approx_top_k(1, %d)"),
+		counted("ranks of an alert", sql.MaxAlertRanks-1, tooLarge, "CREATE TABLE t (x int); CREATE ALERT a AS SELECT x FROM t ORDER BY x OFFSET 1 LIMIT %d"),
 		{"row of a result", wideRow, 100, []int{sql.MaxResultRowBytes>>20 + 1}, tooLarge},
 		{"stored rows of a cursor", func(n int) string {
 			return fmt.Sprintf("DECLARE c SCROLL CURSOR FOR SELECT repeat('x', 1 << 20) FROM generate_series(1, %d); MOVE ALL IN c", n)

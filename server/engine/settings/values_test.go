@@ -78,3 +78,25 @@ func TestDefinitionsAreInOrder(t *testing.T) {
 		t.Error("SHOW ALL would be out of order")
 	}
 }
+
+// FuzzWith wants SHOW to print a value that SET takes, and that means the same.
+func FuzzWith(f *testing.F) {
+	all := Definitions()
+	for i, d := range all {
+		f.Add(uint8(i), d.Default)
+	}
+	for _, zone := range []string{"-3.5", "interval '1:30'", "<+03>-03", "EST5EDT", "europe/paris"} {
+		f.Add(uint8(Lookup("timezone").index), zone)
+	}
+	f.Fuzz(func(t *testing.T, which uint8, value string) {
+		d := all[int(which)%len(all)]
+		set, err := Defaults().With(d.Name, value)
+		// Escapes make a name longer, so that it is cut again.
+		if err != nil || d.Name == "application_name" {
+			return
+		}
+		if again, err := Defaults().With(d.Name, set.Shown(d)); err != nil || again.Plain(d) != set.Plain(d) {
+			t.Errorf("%s = %q is shown as %q, which does not set it: %v", d.Name, value, set.Shown(d), err)
+		}
+	})
+}
