@@ -19,7 +19,19 @@ func readTimestamps(out []int64, walk fieldWalk, step int) (missed int) {
 	return missAll(out)
 }
 
-// Neither kernel accepts an empty out.
+func readShortInts(out []int64, walk fieldWalk, step int, greatest uint64) (done int) {
+	if fours := len(out) &^ 3; hasAVX2 && fours > 0 {
+		done = readShortIntsAVX2(out[:fours], &walk, step, greatest)
+	}
+	return readShortIntsPortable(out, done, walk, step, greatest)
+}
+
+// No kernel accepts an empty out.
+
+// readShortIntsAVX2 takes four fields at a time, and stops before the first four of which one is not short.
+//
+//go:noescape
+func readShortIntsAVX2(out []int64, walk *fieldWalk, step int, greatest uint64) (done int)
 
 //go:noescape
 func readPointedAVX2(out []pointed, walk *fieldWalk, step int, tables *numberConstants)

@@ -1,7 +1,7 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// Both kernels keep the next result in DI and the end of them in R8, the data in
+// The kernels keep the next result in DI and the end of them in R8, the data in
 // SI, the next field's bounds in R9 and R10, and the step between bounds in R11.
 #define START_WALK \
 	MOVQ out_base+0(FP), DI       \
@@ -182,3 +182,66 @@ miss:
 	INCQ missed+48(FP)
 	MOVQ $const_missedTime, AX
 	JMP  store
+
+// LANE puts the next field's first eight bytes, and its bounds, in all lanes of three registers.
+#define LANE(word, before, after) \
+	MOVLQSX      (R9), AX          \
+	VPBROADCASTQ 1(SI)(AX*1), word \
+	VPBROADCASTD (R9), before      \
+	VPBROADCASTD (R10), after      \
+	ADDQ         R11, R9           \
+	ADDQ         R11, R10
+
+// BLEND adds the next field to Y0, Y1 and Y2, in the lane whose halves the mask has.
+#define BLEND(mask) \
+	LANE(Y3, Y4, Y5)           \
+	VPBLENDD $mask, Y3, Y0, Y0 \
+	VPBLENDD $mask, Y4, Y1, Y1 \
+	VPBLENDD $mask, Y5, Y2, Y2
+
+TEXT ·readShortIntsAVX2(SB), NOSPLIT, $0-56
+	START_WALK
+	SPREAD(0x30303030, Y8)  // '0'
+	SPREAD(0x09090909, Y9)
+	SPREAD(0x010a010a, Y10) // 10, 1
+	SPREAD(0x00010064, Y11) // 100, 1
+	SPREAD(10000, Y12)
+	SPREAD(9, Y13)
+	VPBROADCASTQ greatest+40(FP), Y14
+
+four:
+	LANE(Y0, Y1, Y2)
+	BLEND(0x0c)
+	BLEND(0x30)
+	BLEND(0xc0)
+
+	// Y1 is how many bytes a field lacks of eight, and Y6 gathers what is amiss.
+	VPSUBD   Y2, Y1, Y1
+	VPADDD   Y13, Y1, Y1
+	VPSRLD   $3, Y1, Y6
+	VPSRLQ   $29, Y1, Y1
+	VPXOR    Y8, Y0, Y0
+	VPSLLVQ  Y1, Y0, Y0
+	VPSUBUSB Y9, Y0, Y2
+	VPOR     Y2, Y6, Y6
+
+	VPMADDUBSW Y10, Y0, Y0
+	VPMADDWD   Y11, Y0, Y0
+	VPSRLQ     $32, Y0, Y1
+	VPMULUDQ   Y12, Y0, Y0
+	VPADDQ     Y1, Y0, Y0
+	VPCMPGTQ   Y14, Y0, Y2
+	VPOR       Y2, Y6, Y6
+	VPTEST     Y6, Y6
+	JNZ        stop
+	VMOVDQU    Y0, (DI)
+	ADDQ       $32, DI
+	CMPQ       DI, R8
+	JB         four
+
+stop:
+	SUBQ out_base+0(FP), DI
+	SHRQ $3, DI
+	MOVQ DI, done+48(FP)
+	VZEROUPPER
+	RET

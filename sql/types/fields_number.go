@@ -87,11 +87,11 @@ func (f *Fields) pointed(first int) []pointed {
 	return f.numbers
 }
 
-// readShortInts returns how many of the fields, from the first on, it found to be
-// up to eight digits and in range. Most are, and take half of the steps of a pointed.
-func readShortInts(out []int64, walk fieldWalk, step int, greatest uint64) int {
-	offset := 0
-	for i := range out {
+// readShortIntsPortable reads the fields from first on, and returns the position of the first that is
+// not up to eight digits and in range. Most are, and take half of the steps of a pointed.
+func readShortIntsPortable(out []int64, first int, walk fieldWalk, step int, greatest uint64) int {
+	offset := first * step
+	for i := first; i < len(out); i++ {
 		w, n := walk.window(offset)
 		digits := leadingDigits(w.word(0), n)
 		x := eightDigitsValue(digits)

@@ -1,8 +1,10 @@
 package types
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"testing"
 )
 
@@ -91,4 +93,22 @@ func FuzzSetCommon(f *testing.F) {
 			checkCommon(t, []string{text, text, text, text}, format)
 		}
 	})
+}
+
+func TestShortIntsAgreeWithPortable(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 2000 {
+		texts := make([]string, 1+random.IntN(20))
+		for i := range texts {
+			texts[i] = strconv.Itoa(random.IntN(int(powersOfTen[1+random.IntN(8)])))
+		}
+		texts[random.IntN(len(texts))] = []string{"0", "", "-1", "1:", "/1", "1\xb0", "32767", "32768", "99999999", "100000000", "00000001"}[random.IntN(11)]
+		walk, step := fieldsOf(texts).walk()
+		greatest := []uint64{math.MaxInt16, math.MaxInt32, math.MaxInt64}[random.IntN(3)]
+		got, want := make([]int64, len(texts)), make([]int64, len(texts))
+		got, want = got[:readShortInts(got, walk, step, greatest)], want[:readShortIntsPortable(want, 0, walk, step, greatest)]
+		if !slices.Equal(got, want) {
+			t.Fatalf("%q: the kernel reads %v, and its twin %v", texts, got, want)
+		}
+	}
 }

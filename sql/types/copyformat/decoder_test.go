@@ -159,6 +159,20 @@ func TestClassifyAgreesWithPortable(t *testing.T) {
 	}
 }
 
+func TestPositionsAgreeWithPortable(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 8))
+	for range 500 {
+		marks := make([]uint64, r.IntN(5))
+		for i := range marks {
+			marks[i] = []uint64{0, 1 << 63, ^uint64(0), r.Uint64(), r.Uint64() & r.Uint64() & r.Uint64()}[r.IntN(5)]
+		}
+		got, want := make([]int32, len(marks)*blockBytes), make([]int32, len(marks)*blockBytes)
+		if got, want = got[:positionsOf(got, marks, 5)], want[:positionsPortable(want, marks, 5)]; !slices.Equal(got, want) {
+			t.Fatalf("%x: got %v, want %v", marks, got, want)
+		}
+	}
+}
+
 func TestWidenedBatchesAreBounded(t *testing.T) {
 	const rows = 100_000
 	decoder := NewDecoder(Defaults(Text), "t", columnsOf("text"), nil)

@@ -45,10 +45,10 @@ func classifyPortable(blocks []block, data []byte, wanted [4]byte) (plain bool) 
 	return all>>32 == 0
 }
 
-// positionsOf writes out the position of each mark, and returns their count.
-// out has room for them and a block more: it is filled eight at a time, whether
+// positionsPortable writes out the position of each mark, and returns their count.
+// out has room for a mark at every bit: it is filled eight at a time, whether
 // or not there are so many, because a branch for each would be mispredicted.
-func positionsOf(out []int32, marks []uint64, base int32) (count int) {
+func positionsPortable(out []int32, marks []uint64, base int32) (count int) {
 	for _, word := range marks {
 		next := count + bits.OnesCount64(word)
 		for ; count < next; count += 8 {

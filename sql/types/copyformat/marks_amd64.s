@@ -45,3 +45,45 @@ next:
 	SETEQ     plain+56(FP)
 	VZEROUPPER
 	RET
+
+// POSITION writes the place of the lowest mark in AX, and clears that.
+#define POSITION(offset) \
+	TZCNTQ AX, DX         \
+	BLSRQ  AX, AX         \
+	ADDL   R8, DX         \
+	MOVL   DX, offset(DI)
+
+TEXT ·positionsBMI(SB), NOSPLIT, $0-64
+	MOVQ out_base+0(FP), DI
+	MOVQ marks_base+24(FP), SI
+	MOVQ marks_len+32(FP), CX
+	MOVL base+48(FP), R8
+
+word:
+	MOVQ    (SI), AX
+	POPCNTQ AX, BX
+	LEAQ    (DI)(BX*4), BX
+
+eight:
+	POSITION(0)
+	POSITION(4)
+	POSITION(8)
+	POSITION(12)
+	POSITION(16)
+	POSITION(20)
+	POSITION(24)
+	POSITION(28)
+	ADDQ $32, DI
+	CMPQ DI, BX
+	JB   eight
+
+	MOVQ BX, DI
+	ADDQ $8, SI
+	ADDL $const_blockBytes, R8
+	DECQ CX
+	JNZ  word
+
+	SUBQ out_base+0(FP), DI
+	SHRQ $2, DI
+	MOVQ DI, count+56(FP)
+	RET
