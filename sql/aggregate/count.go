@@ -26,7 +26,9 @@ func (r *request) count() place {
 }
 
 // unlessEmpty returns a finisher that gives NULL to a group with no input, and
-// otherwise calls finish with the number of its rows.
+// otherwise calls finish with the number of its rows. Inlining it would keep calls within its loop.
+//
+//go:noinline
 func (r *request) unlessEmpty(finish func(c *cells, i int, rows int64, out *types.Vector) error) finisher {
 	count := r.count()
 	return func(c *cells, out *types.Vector, _ *expr.Env) error {

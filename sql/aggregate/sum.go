@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"github.com/weirdb/weir/sql"
+	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/types"
 )
 
@@ -55,7 +56,8 @@ func buildExactAverage(r *request) finisher {
 func buildFloatSum(r *request) finisher {
 	single := r.argType().Is(types.Float4)
 	if r.use != Retractable {
-		return r.roundedSum(single).totals(r.count())
+		sum, count := r.roundedSum(single), r.count()
+		return func(c *cells, out *types.Vector, _ *expr.Env) error { return sum.totals(c, count, out) }
 	}
 	sum := r.floatSum(single)
 	return r.unlessEmpty(func(c *cells, i int, _ int64, out *types.Vector) (err error) {

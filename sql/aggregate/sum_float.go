@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/weirdb/weir/sql"
-	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/types"
 )
 
@@ -113,18 +112,16 @@ func (a floatSum) merge(c, from *cells) {
 }
 
 // totals is total for all cells, with no call for each, and NULL where the count is 0.
-func (a floatSum) totals(count place) finisher {
-	return func(c *cells, out *types.Vector, _ *expr.Env) error {
-		sums := out.Floats[:len(c.entries)]
-		for i, e := range c.entries {
-			if sums[i] = a.value(e); *e.word(count.word) == 0 {
-				out.SetNull(i)
-			} else if *e.word(a.word) == overflowed^signBit {
-				return errFloatOverflow
-			}
+func (a floatSum) totals(c *cells, count place, out *types.Vector) error {
+	sums := out.Floats[:len(c.entries)]
+	for i, e := range c.entries {
+		if sums[i] = a.value(e); *e.word(count.word) == 0 {
+			out.SetNull(i)
+		} else if *e.word(a.word) == overflowed^signBit {
+			return errFloatOverflow
 		}
-		return nil
 	}
+	return nil
 }
 
 func (a floatSum) total(c *cells, i int) (float64, error) {

@@ -102,12 +102,26 @@ func (s *sort) Sift(values *types.Vector, rows []int32) []int32 {
 
 // notBeyond appends the rows that are not plainly after limit: NULL and NaN stay.
 func notBeyond[T int64 | float64](rows []int32, values []T, column *types.Vector, limit T, descending bool) []int32 {
-	for i, x := range values {
-		if beyond := descending && x < limit || !descending && x > limit; !beyond || column.IsNull(i) {
+	for i := 0; i < len(values); i++ {
+		if !column.MayHaveNulls() {
+			i += countBeyond(values[i:], limit, descending)
+		}
+		if i < len(values) && (column.IsNull(i) || countBeyond(values[i:i+1], limit, descending) == 0) {
 			rows = append(rows, int32(i))
 		}
 	}
 	return rows
+}
+
+// countBeyond returns how many values, from the first on, are plainly after limit.
+func countBeyond[T int64 | float64](values []T, limit T, descending bool) (n int) {
+	for descending && n < len(values) && values[n] < limit {
+		n++
+	}
+	for !descending && n < len(values) && values[n] > limit {
+		n++
+	}
+	return n
 }
 
 func (s *sort) next() (*types.Batch, error) {

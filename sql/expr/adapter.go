@@ -32,6 +32,8 @@ func Values[T Value](v *types.Vector) []T {
 	return *slice.(*[]T)
 }
 
+// Adapters are not inlined, because the compiler then inlines nothing within the closure that they return.
+
 // stateless adapts a kernel that all evaluators can share.
 func stateless(kernel Kernel) Impl { return func(*Call, *Env) Kernel { return kernel } }
 
@@ -45,6 +47,8 @@ func failRow(out *types.Vector, i int, err error) error {
 }
 
 // Fn1 adapts a function of one argument that cannot fail.
+//
+//go:noinline
 func Fn1[A, R Value](f func(A) R) Impl {
 	return stateless(func(args []*types.Vector, out *types.Vector) error {
 		a, results := Values[A](args[0]), Values[R](out)
@@ -58,6 +62,8 @@ func Fn1[A, R Value](f func(A) R) Impl {
 }
 
 // Fn2 adapts a function of two arguments that cannot fail.
+//
+//go:noinline
 func Fn2[A, B, R Value](f func(A, B) R) Impl {
 	return stateless(func(args []*types.Vector, out *types.Vector) error {
 		a, b, results := Values[A](args[0]), Values[B](args[1]), Values[R](out)
@@ -76,6 +82,8 @@ func Test2[A, B Value](f func(A, B) bool) Impl {
 }
 
 // Try1 adapts a function of one argument.
+//
+//go:noinline
 func Try1[A, R Value](f func(A) (R, error)) Impl {
 	return stateless(func(args []*types.Vector, out *types.Vector) (err error) {
 		a, results := Values[A](args[0]), Values[R](out)
@@ -92,6 +100,8 @@ func Try1[A, R Value](f func(A) (R, error)) Impl {
 }
 
 // Try2 adapts a function of two arguments.
+//
+//go:noinline
 func Try2[A, B, R Value](f func(A, B) (R, error)) Impl {
 	return stateless(func(args []*types.Vector, out *types.Vector) (err error) {
 		a, b, results := Values[A](args[0]), Values[B](args[1]), Values[R](out)
@@ -108,6 +118,8 @@ func Try2[A, B, R Value](f func(A, B) (R, error)) Impl {
 }
 
 // Try3 adapts a function of three arguments.
+//
+//go:noinline
 func Try3[A, B, C, R Value](f func(A, B, C) (R, error)) Impl {
 	return PerRow(func(r *Row) (R, error) { return f(arg[A](r, 0), arg[B](r, 1), arg[C](r, 2)) })
 }
@@ -141,6 +153,8 @@ func swapped(impl Impl) Impl {
 }
 
 // PerRow adapts a function of any number of arguments of any types.
+//
+//go:noinline
 func PerRow[R Value](f func(r *Row) (R, error)) Impl {
 	return intoRow(func(r *Row, out *types.Vector) (err error) {
 		Values[R](out)[r.Index], err = f(r)
@@ -153,6 +167,8 @@ func PerRow[R Value](f func(r *Row) (R, error)) Impl {
 const cancelCheckRows = 32
 
 // intoRow adapts a function that sets its own row of out, whatever its class.
+//
+//go:noinline
 func intoRow(f func(r *Row, out *types.Vector) error) Impl {
 	return func(call *Call, env *Env) Kernel {
 		r := &Row{Env: env, result: call.T}
