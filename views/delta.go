@@ -42,6 +42,8 @@ type Delta struct {
 	// overflow, if set, takes the groups once they are many, and all rows after that.
 	overflow   *overflow
 	overflowed bool
+	// folded counts the rows that came before that.
+	folded int
 	// workspace is nil if the delta stays in memory, uncounted.
 	workspace *Workspace
 	memory    spill.Account
@@ -78,7 +80,7 @@ func (d *Delta) Release() {
 		return
 	}
 	d.Groups.Reset()
-	d.Rebuilds, d.overflowed = false, false
+	d.Rebuilds, d.overflowed, d.folded = false, false, 0
 	d.Replaces, d.Unmatched, d.overflow, d.tapped = false, 0, nil, Contribution{}
 	d.spilled, d.failure, d.workspace, d.memory = nil, nil, nil, spill.Account{}
 	d.View.deltas.Put(d)

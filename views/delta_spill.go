@@ -112,16 +112,24 @@ type overflow struct {
 	measuring sync.Mutex
 }
 
-// overflows reports whether rows go to the overflow. Before the first do, the delta's own groups move there.
-func (d *Delta) overflows() bool {
-	if o := d.overflow; o != nil && !d.overflowed && d.Groups.OutgrowsCache() {
+// overflows reports whether so many more rows go to the overflow. Before the first do, the delta's own groups move there.
+func (d *Delta) overflows(rows int) bool {
+	if o := d.overflow; o != nil && !d.overflowed && d.Groups.OutgrowsCache() && !d.hasHotGroups() {
 		o.folding.RLock()
 		defer o.folding.RUnlock()
 		o.table.Merge(d.Groups)
 		d.Groups, d.overflowed = d.Groups.Emptied(), true
 		d.memory.Release()
 	}
+	d.folded += rows
 	return d.overflowed
+}
+
+// hasHotGroups reports whether rows often meet a group again, as those of skewed keys do.
+// In a shared table such groups would keep passing from one core's cache to another's.
+func (d *Delta) hasHotGroups() bool {
+	const mostGroups = 1 << 18
+	return d.View.Query.Sliding == nil && d.Groups.Len() < mostGroups && 5*d.Groups.Len() < 4*d.folded
 }
 
 func (o *overflow) fold(folder *aggregate.Folder, rows *types.Batch) error {

@@ -55,7 +55,7 @@ func (f *folding) add(rows *types.Batch, removed bool) error {
 	into := d.Groups
 	if removed {
 		into = f.removed
-	} else if d.overflows() {
+	} else if d.overflows(rows.Len) {
 		return cmp.Or(d.overflow.fold(f.folder, rows), f.checkPrivate(d.overflow.size))
 	}
 	if err := cmp.Or(f.folder.Fold(into, rows), f.checkPrivate(into.Size)); err != nil {

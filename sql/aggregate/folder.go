@@ -17,9 +17,7 @@ type Folder struct {
 	feeders   []feeder
 	groups    []int32
 	all       cells
-	// unknown has the keys that a shared table lacked.
-	unknown *types.Batch
-	slices  sliceFolder
+	slices    sliceFolder
 }
 
 // NewFolder returns a folder that evaluates keys and arguments in env.

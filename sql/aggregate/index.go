@@ -20,8 +20,9 @@ type Index struct {
 	slots slots
 	pages pages
 	long  dictionary
-	// shortcut is nil until Insert has a use for it.
+	// shortcut is nil until Insert has a use for it, and so is missing, a buffer of keys.
 	shortcut *shortcut
+	missing  *types.Batch
 }
 
 // NewIndex returns an empty index for keys of the given types.
@@ -80,10 +81,40 @@ func (x *Index) Reset() {
 
 // Insert returns the group of each of n rows, adding the keys that are new. It reuses groups.
 func (x *Index) Insert(keys []*types.Vector, n int, groups []int32) []int32 {
-	if x.takesShortcut(keys, n) {
-		return x.insertByShortcut(keys, n, groups)
+	short := x.shortcutFor(keys, n)
+	if short.groups == nil {
+		return x.lookup(keys, n, groups, true)
 	}
-	return x.lookup(keys, n, groups, true)
+	if groups = types.Resized(groups, n); !short.find(keys[0].Ints, groups) {
+		x.insertMissing(keys, groups)
+	}
+	return groups
+}
+
+// insertMissing is Insert for the rows whose group is -1.
+func (x *Index) insertMissing(keys []*types.Vector, groups []int32) {
+	p := getProbe()
+	defer p.release()
+	rows, count := types.Resized(p.from, len(groups)), 0
+	for row, group := range groups {
+		rows[count] = int32(row)
+		count += int(uint32(group) >> 31)
+	}
+	if p.from = rows[:count]; count == 0 {
+		return
+	}
+	all := &types.Batch{Columns: keys}
+	if x.missing == nil {
+		x.missing = types.NewBatch(all.Types()...)
+	}
+	x.missing.Gather(all, p.from)
+	p.groups = x.lookup(x.missing.Columns, count, p.groups, true)
+	for i, row := range p.from {
+		groups[row] = p.groups[i]
+	}
+	if len(keys) == 1 {
+		x.shortcut.learn(x.missing.Columns[0], p.groups, len(groups))
+	}
 }
 
 // Find returns the group of each of n rows, or -1. It reuses groups.

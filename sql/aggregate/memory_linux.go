@@ -9,7 +9,7 @@ const hugePageBytes = 2 << 20
 
 // allocate returns n zeroes. A large array asks for huge pages, because random
 // access to one otherwise spends more time on addresses than on data.
-func allocate[T uint32 | uint64](n int) []T {
+func allocate[T int32 | uint32 | uint64](n int) []T {
 	array := make([]T, n)
 	start := unsafe.Pointer(unsafe.SliceData(array))
 	memory := unsafe.Slice((*byte)(start), n*int(unsafe.Sizeof(T(0))))

@@ -2,4 +2,4 @@
 
 package aggregate
 
-func allocate[T uint32 | uint64](n int) []T { return make([]T, n) }
+func allocate[T int32 | uint32 | uint64](n int) []T { return make([]T, n) }

@@ -44,12 +44,18 @@ func (p *pages) entry(group int32) entry {
 
 // entries returns the entry of each group, reusing dst.
 func (p *pages) entries(dst []entry, groups []int32) []entry {
-	dst = types.Resized(dst, len(groups))[:len(groups)]
-	directory, stride := p.directory, p.stride
-	for i, group := range groups {
-		dst[i] = entry{directory[group>>pageShift].word(int(group&(pageEntries-1)) * stride)}
-	}
+	dst = types.Resized(dst, len(groups))
+	findEntries(dst, p.directory, groups, p.stride)
 	return dst
+}
+
+// findEntriesPortable fills dst with the entries of as many groups. One that no page has gets nil.
+func findEntriesPortable(dst, directory []entry, groups []int32, stride int) {
+	for i, group := range groups[:len(dst)] {
+		if dst[i] = (entry{}); uint(group>>pageShift) < uint(len(directory)) {
+			dst[i].first = directory[group>>pageShift].word(int(group&(pageEntries-1)) * stride)
+		}
+	}
 }
 
 func (p *pages) page(number int) []uint64 { return p.directory[number].words(pageEntries * p.stride) }

@@ -45,46 +45,28 @@ func (t *Table) OutgrowsCache() bool {
 	return t.Len() > privateGroups || s != nil && s.objects == 0 && t.objects.size() > privateSliceBytes
 }
 
-// keys returns the index as it is now. Its keys can be found without the lock, since they never change.
-func (s *SharedTable) keys() Index {
+// keys returns the index as it is now, and its shortcut for a batch. Keys can be found in them without the lock, since they never change.
+func (s *SharedTable) keys(keys []*types.Vector, n int) (Index, places) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.table.slots.shared, s.table.long.slots.shared = true, true
-	return s.table.Index
+	return s.table.Index, s.table.shortcutFor(keys, n)
 }
 
 // FoldShared is Fold for a shared table. It holds the lock only to add new keys and to update states.
 func (f *Folder) FoldShared(s *SharedTable, batch *types.Batch) error {
-	known := s.keys()
-	if known.Len() < privateGroups && known.hasIntegerKey() {
-		// Such keys are soon found by a shortcut, which only the holder of the lock may take.
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		return f.Fold(s.table, batch)
-	}
 	if err := expr.EvalAll(f.keys, batch, f.keyValues); err != nil {
 		return err
 	}
-	p := getProbe()
-	defer p.release()
-	f.groups = known.Find(f.keyValues, batch.Len, f.groups)
-	p.from = p.from[:0]
-	for row, group := range f.groups {
-		if group < 0 {
-			p.from = append(p.from, int32(row))
-		}
+	if known, short := s.keys(f.keyValues, batch.Len); short.groups == nil {
+		f.groups = known.Find(f.keyValues, batch.Len, f.groups)
+	} else {
+		f.groups = types.Resized(f.groups, batch.Len)
+		short.find(f.keyValues[0].Ints, f.groups)
+		f.all.entries = known.pages.entries(f.all.entries, f.groups) // only to fetch them before the lock is taken
 	}
-	keys := &types.Batch{Columns: f.keyValues}
-	if f.unknown == nil {
-		f.unknown = types.NewBatch(keys.Types()...)
-	}
-	f.unknown.Gather(keys, p.from)
-
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	p.groups = s.table.Insert(f.unknown.Columns, f.unknown.Len, p.groups)
-	for i, row := range p.from {
-		f.groups[row] = p.groups[i]
-	}
+	s.table.insertMissing(f.keyValues, f.groups)
 	return f.FoldInto(s.table, f.groups, batch)
 }

@@ -3,8 +3,10 @@ package aggregate
 import (
 	"math"
 	"math/rand/v2"
+	"sync"
 	"testing"
 
+	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/types"
 )
 
@@ -48,5 +50,41 @@ func TestShortcutNumbersKeysInOrderOfArrival(t *testing.T) {
 			}
 			index.Reset()
 		}
+	}
+}
+
+func TestASharedTableCountsEveryRowThroughItsShortcut(t *testing.T) {
+	const workers, batches, rows, keys = 3, 100, 1000, 30_000
+	keyType := types.Int4.Type()
+	table := NewLayout([]expr.Expr{&expr.Column{T: keyType}}, nil).NewDeltaTable()
+	shared, counts := table.Share(), [workers][keys]int64{}
+	var running sync.WaitGroup
+	for worker := range workers {
+		running.Go(func() {
+			random, folder := rand.New(rand.NewPCG(2, uint64(worker))), table.layout.NewFolder(&expr.Env{})
+			for number := range batches {
+				batch := types.NewBatch(keyType)
+				for batch.Len = 0; batch.Len < rows; batch.Len++ {
+					key := random.Int64N(keys/2 + int64(number)*keys/2/batches)
+					batch.Columns[0].AppendInt(key)
+					counts[worker][key]++
+				}
+				if err := folder.FoldShared(shared, batch); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	if running.Wait(); table.shortcut.groups == nil {
+		t.Error("the shortcut is not taken")
+	}
+	total := int64(0)
+	table.eachInteger(func(group int32, key int64) {
+		if total += table.Rows(group); table.Rows(group) != counts[0][key]+counts[1][key]+counts[2][key] {
+			t.Fatalf("key %d has %d rows", key, table.Rows(group))
+		}
+	})
+	if total != workers*batches*rows {
+		t.Errorf("there are %d rows", total)
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 // The workers of a COPY move to one table once they have many groups or slices, and its journal entry has many chunks.
 func TestLargeDeltasKeepEveryRow(t *testing.T) {
-	const rows, items, pages = 400_000, 5000, 150_000
+	const rows, items, pages = 400_000, 5000, 400_000
 	server := harness.Serve(t, harness.Config{})
 	conn := harness.Connect(t, server.URL())
 	harness.Run(t, conn, `create stream s (item int, page text, at timestamptz, n int);
