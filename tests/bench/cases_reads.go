@@ -17,14 +17,19 @@ func readCases(s scale) []benchmark {
 	groups := short(float64(b.items)) + " groups"
 	return []benchmark{
 		{name: "lookup", about: "one of " + groups + " by its key, 8 clients", unit: readRate, sides: sides(lookups(s, "bid_stats", b.items), lookupCheck("bid_stats", b.items), 1.3)},
+		{name: "lookup-simple", about: "the same by the simple protocol", unit: readRate, sides: sides(lookupsBy("simple", s, "bid_stats", b.items), lookupCheck("bid_stats", b.items), 1)},
 		{name: "top-10", about: "the top 10 of " + groups + " by a sum", unit: readRate, sides: sides(queries(top, s.of(50)), top, 5)},
 	}
 }
 
 // lookups reads random rows by their keys, which run from 1 to items.
 func lookups(s scale, relation string, items int) step {
+	return lookupsBy("prepared", s, relation, items)
+}
+
+func lookupsBy(protocol string, s scale, relation string, items int) step {
 	script := fmt.Sprintf("\\set item random(1, %d)\nSELECT * FROM %s WHERE item_id = :item;", items, relation)
-	return pgbench{script: script, protocol: "prepared", clients: 8, runs: s.of(200_000), rows: 1}.run
+	return pgbench{script: script, protocol: protocol, clients: 8, runs: s.of(200_000), rows: 1}.run
 }
 
 // lookupCheck returns a thousand lookups, spread over the keys.

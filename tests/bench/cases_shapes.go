@@ -59,12 +59,19 @@ func shapes(s scale) []shape {
 		{"seen", "timestamp", "Nullable(DateTime)", orNull(seen.value)},
 		{"amount", "double precision", "Nullable(Float64)", orNull(cents)},
 	}
+	ticks := keyed("ticks", "trades with exact prices, by a symbol and a boolean", field{"symbol", "varchar(8)", "String", symbol}, field{"buy", "boolean", "Bool", oneOf("true", "false")})
+	ticks.fields = append(ticks.fields[:2:2],
+		field{"at", "timestamptz", "DateTime64(3)", moment(time.DateTime + ".000")},
+		field{"price", "numeric(12,4)", "Decimal(12,4)", cents}, field{"size", "bigint", "Int64", below(5000)})
+	ticks.measures = []string{"price", "size"}
 	return []shape{
 		keyed("keys-text", "50k keys of 20 to 40 bytes of text", field{"page", "text", "String", page}),
 		keyed("keys-uuid", "100k uuid keys", field{"visitor", "uuid", "UUID", visitor}),
 		keyed("keys-several", "30k keys of three columns", field{"region", "smallint", "Int16", below(200)}, device, field{"day", "date", "Date", moment(time.DateOnly)}),
 		keyed("keys-skewed", "scattered bigint keys that follow Zipf's law", field{"account", "bigint", "Int64", account}),
-		wide, untidy,
+		keyed("keys-rising", "400k ids of 19 digits, which rise", field{"visit", "bigint", "Int64", risingID()}),
+		keyed("keys-emails", "500k keys of text", field{"email", "text", "String", email}),
+		wide, untidy, ticks,
 	}
 }
 
@@ -109,6 +116,24 @@ func visitor(r *rand.Rand) string {
 func account(r *rand.Rand) string {
 	rank := rand.NewZipf(r, 1.1, 1, 1_000_000).Uint64()
 	return strconv.FormatUint(rank*0x9e3779b97f4a7c15>>24, 10)
+}
+
+func symbol(r *rand.Rand) string {
+	return strings.ToUpper(strconv.FormatInt(int64(2000+r.IntN(1+r.IntN(8000))*97), 36))
+}
+
+func email(r *rand.Rand) string {
+	n := r.IntN(500_000)
+	return fmt.Sprintf("user.%x@%s.example", n*2654435761%(1<<32), []string{"mail", "post", "university"}[n%3])
+}
+
+// risingID picks one of the latest thousand ids, of which a new one comes for every ten rows.
+func risingID() func(*rand.Rand) string {
+	rows := 0
+	return func(r *rand.Rand) string {
+		rows++
+		return strconv.Itoa(1_700_000_000_000_000_000 + (rows/10+r.IntN(1000))<<22)
+	}
 }
 
 func (c shape) file() dataset {
