@@ -13,11 +13,20 @@ const (
 	recentTextBytes  = 4 << 10
 )
 
-// A request is a query text, and whether it came as a simple query.
+// A request is a query text, and how it came.
 type request struct {
-	text   string
-	simple bool
+	text string
+	form requestForm
 }
+
+type requestForm uint8
+
+const (
+	extendedQuery requestForm = iota
+	simpleQuery
+	// A generalQuery is a simple one with parameters in place of its keys.
+	generalQuery
+)
 
 // A recent statement is the only one in its request.
 type recent struct {

@@ -18,12 +18,29 @@ const allRows = math.MaxInt64
 func (s *Session) Query(text string) error {
 	s.unnamedStatement = nil
 	s.ClosePortal("")
-	r := request{text: text, simple: true}
-	trees, err := s.parse(r)
+	tag, err := s.runText(text)
 	if err != nil {
 		return err
 	}
-	var tag Tag
+	// The last tag follows the commit, since clients take it for success.
+	if err := s.Sync(); err != nil {
+		return err
+	}
+	s.client.Complete(tag)
+	return nil
+}
+
+// runText runs the statements of a simple query, and returns the tag of the last.
+func (s *Session) runText(text string) (tag Tag, err error) {
+	if p := s.lookupPortal(text); p != nil {
+		tag, err = s.runUnnamed(p)
+		return tag, unplaced(err)
+	}
+	r := request{text, simpleQuery}
+	trees, err := s.parse(r)
+	if err != nil {
+		return Tag{}, err
+	}
 	for i, tree := range trees {
 		if i > 0 {
 			s.client.Complete(tag)
@@ -33,15 +50,10 @@ func (s *Session) Query(text string) error {
 		}
 		s.txn.several = s.txn.several || len(trees) > 1
 		if tag, err = s.runSimple(r, trees, tree); err != nil {
-			return err
+			return Tag{}, err
 		}
 	}
-	// The last tag follows the commit, since clients take it for success.
-	if err := s.Sync(); err != nil {
-		return err
-	}
-	s.client.Complete(tag)
-	return nil
+	return tag, nil
 }
 
 // runSimple runs tree, which is one of the trees of a simple query.
@@ -64,10 +76,14 @@ func (s *Session) runSimple(r request, trees []ast.Statement, tree ast.Statement
 	if err != nil {
 		return Tag{}, err
 	}
-	s.keepPortal("", p)
 	if fetch, ok := tree.(*ast.Fetch); ok && p.returnsRows && s.portals[fetch.Cursor].binary {
 		p.result.binary = formats{true}
 	}
+	return s.runUnnamed(p)
+}
+
+func (s *Session) runUnnamed(p *portal) (Tag, error) {
+	s.keepPortal("", p)
 	tag, _, err := s.run(p, allRows, true)
 	s.ClosePortal("")
 	return tag, err

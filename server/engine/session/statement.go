@@ -126,7 +126,7 @@ func (s *Session) Prepare(name, text string, paramOIDs []uint32) error {
 	if name == "" {
 		s.unnamedStatement = nil
 	}
-	r := request{text: text}
+	r := request{text, extendedQuery}
 	trees, err := s.parse(r)
 	if err != nil {
 		return err
