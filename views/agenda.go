@@ -16,8 +16,8 @@ const (
 	agendaGroups = 1 << 20
 	// agendaBlock is how many groups share an entry in the summary.
 	agendaBlock = 256
-	// advanceGroups bounds one delta of Advance, and so how long its commit holds up others.
-	advanceGroups = 1 << 16
+	// AdvanceGroups bounds one delta of Advance, and so how long its commit holds up others.
+	AdvanceGroups = 1 << 16
 )
 
 // An Agenda knows when time next changes each group of a view: a slice enters or
@@ -128,19 +128,19 @@ func (a *Agenda) compact() {
 	}
 }
 
-// take unlists and returns some of the groups that are due. If there are none but the horizon
+// take unlists and returns at most so many of the groups that are due. If there are none but the horizon
 // is reached, it moves that away and returns nil: all groups must then be listed again.
-func (a *Agenda) take(now int64) *aggregate.Table {
+func (a *Agenda) take(now int64, most int) *aggregate.Table {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	taken := a.view.Layout.NewTable()
-	for block := 0; block < len(a.summary) && taken.Len() < advanceGroups; block++ {
+	for block := 0; block < len(a.summary) && taken.Len() < most; block++ {
 		if a.summary[block] > now {
 			continue
 		}
 		a.soon, a.summary[block] = a.soon[:0], aggregate.Never
 		for group := block * agendaBlock; group < min((block+1)*agendaBlock, len(a.due)); group++ {
-			if a.due[group] <= now {
+			if a.due[group] <= now && taken.Len()+len(a.soon) < most {
 				a.soon, a.due[group] = append(a.soon, int32(group)), aggregate.Never
 			}
 			a.summary[block] = min(a.summary[block], a.due[group])
@@ -157,16 +157,16 @@ func (a *Agenda) take(now int64) *aggregate.Table {
 	return taken
 }
 
-// Advance makes time pass for some of the groups that are due by now: call it until Next is
+// Advance makes time pass for at most so many of the groups that are due by now: call it until Next is
 // later. It calls apply once. That passes fill an empty delta and a state that it has only
 // just taken, and then merges the delta like any other, unless it is still empty.
-func (a *Agenda) Advance(now int64, apply func(fill func(*Delta, *State) error) error) (err error) {
+func (a *Agenda) Advance(now int64, most int, apply func(fill func(*Delta, *State) error) error) (err error) {
 	a.turn.Lock()
 	defer a.turn.Unlock()
 	if a.Next() > now {
 		return nil
 	}
-	taken := a.take(now)
+	taken := a.take(now, most)
 	defer func() { a.finish(err) }()
 	return apply(func(delta *Delta, state *State) error { return a.fill(delta, state, taken, now) })
 }
@@ -211,7 +211,7 @@ func (a *Agenda) finish(failure error) {
 // the agenda's Next is after now.
 func (s *Store) Advance(now int64) (*Delta, error) {
 	delta := s.view.NewDelta()
-	return delta, s.agenda.Advance(now, func(fill func(*Delta, *State) error) error {
+	return delta, s.agenda.Advance(now, AdvanceGroups, func(fill func(*Delta, *State) error) error {
 		return fill(delta, &State{Versions: map[catalog.ID]*Version{s.view.Relation.Storage: s.Version()}, Disk: s.disk})
 	})
 }

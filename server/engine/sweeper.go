@@ -141,8 +141,10 @@ func (s *sweeper) sweep(ctx context.Context, relation *catalog.Relation, patienc
 			err = s.sweepTable(ctx, relation.ID, patience)
 		}
 	} else if agenda := s.db.state.agenda(relation); agenda != nil {
-		for now := s.db.now(); err == nil && ctx.Err() == nil && agenda.Next() <= now && s.db.state.agenda(relation) == agenda; {
-			err = s.sweepView(ctx, relation, agenda, now, patience)
+		for now, most := s.db.now(), views.AdvanceGroups; err == nil && ctx.Err() == nil && agenda.Next() <= now && s.db.state.agenda(relation) == agenda; {
+			if err = s.sweepView(ctx, relation, agenda, now, most, patience); isTooMuchAtOnce(err, most) {
+				most, err = most/4, nil
+			}
 		}
 	}
 	if err == nil || ctx.Err() != nil {
@@ -151,6 +153,12 @@ func (s *sweeper) sweep(ctx context.Context, relation *catalog.Relation, patienc
 	if s.failed.Store(relation.ID, s.db.now()); !slices.Contains([]sql.Code{sql.LockNotAvailable, sql.SerializationFailure, sql.ConnectionFailure}, sql.AsError(err).Code) {
 		s.db.logger.Warn("cannot bring a relation up to the present time", "relation", relation.Name, "error", err)
 	}
+}
+
+// isTooMuchAtOnce reports whether a sweep of so many groups or rows should be tried again in smaller commits.
+// What follows them may have to fit in memory, and no client is there to send fewer.
+func isTooMuchAtOnce(err error, count int) bool {
+	return err != nil && count > 1 && sql.AsError(err).Code == sql.OutOfMemory
 }
 
 func (s *state) agenda(view *catalog.Relation) *views.Agenda {
@@ -164,7 +172,7 @@ func (s *state) agenda(view *catalog.Relation) *views.Agenda {
 
 // sweepView commits a delta that stamps some due groups with the time. That moves their
 // windows on, and the cascade removes those that have expired.
-func (s *sweeper) sweepView(ctx context.Context, relation *catalog.Relation, agenda *views.Agenda, now int64, patience time.Duration) error {
+func (s *sweeper) sweepView(ctx context.Context, relation *catalog.Relation, agenda *views.Agenda, now int64, most int, patience time.Duration) error {
 	txn := s.db.Begin(TxnOptions{LockTimeout: patience})
 	var err error
 	// An edit of the view may take a group that must then not migrate too. One of a view that
@@ -175,7 +183,7 @@ func (s *sweeper) sweepView(ctx context.Context, relation *catalog.Relation, age
 	}
 	ended := false
 	if err == nil {
-		err = agenda.Advance(now, func(fill func(*views.Delta, *views.State) error) error {
+		err = agenda.Advance(now, most, func(fill func(*views.Delta, *views.State) error) error {
 			if err := txn.fillDue(ctx, relation, fill); err != nil {
 				return err
 			}

@@ -26,6 +26,17 @@ func (s *sweeper) sweepTable(ctx context.Context, id catalog.ID, patience time.D
 }
 
 func (s *sweeper) sweepRows(ctx context.Context, seen *catalog.Relation, ids []string, patience time.Duration) error {
+	err := s.commitExpiry(ctx, seen, ids, patience)
+	if !isTooMuchAtOnce(err, len(ids)) {
+		return err
+	}
+	if err := s.sweepRows(ctx, seen, ids[:len(ids)/2], patience); err != nil {
+		return err
+	}
+	return s.sweepRows(ctx, seen, ids[len(ids)/2:], patience)
+}
+
+func (s *sweeper) commitExpiry(ctx context.Context, seen *catalog.Relation, ids []string, patience time.Duration) error {
 	txn := s.db.Begin(TxnOptions{LockTimeout: patience})
 	statement, err := txn.Start(ctx, Access{Writes: true})
 	if err == nil {

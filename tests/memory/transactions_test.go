@@ -214,3 +214,21 @@ func TestAHugeTransactionThatEndsBadlyLeavesNoTrace(t *testing.T) {
 	}
 	awaitIdle(t, server)
 }
+
+// What came in many commits is due all at once, which is more than an alert or CHANGES OF can hold.
+func TestTimePassesInPiecesThatFit(t *testing.T) {
+	server := harness.Serve(t, tiny)
+	conn := harness.Connect(t, server.URL())
+	harness.Run(t, conn, `CREATE STREAM s (k text, at timestamptz);
+		CREATE MATERIALIZED VIEW recent AS SELECT k, count(*) FROM s WHERE at > now() - interval '1 second' GROUP BY k;
+		CREATE ALERT seen AS SELECT k FROM recent;
+		CREATE TABLE t (k text, at timestamptz) USING TTL 1 SECONDS ON COLUMN at; CREATE STREAM changed AS CHANGES OF t;
+		CREATE MATERIALIZED VIEW balance AS SELECT coalesce(sum(CASE WHEN state IN ('raised', 'add') THEN 1 ELSE -1 END), 0)
+			FROM (SELECT state FROM seen UNION ALL SELECT weir_op FROM changed) u`)
+	due := harness.Run(t, conn, "SELECT now() + interval '0.5 seconds'")
+	for i := range 5 {
+		rows := fmt.Sprintf("SELECT lpad(g::text, 4000, '%d'), '%s' FROM generate_series(100, 199) g;", i+2, due)
+		harness.Run(t, conn, "INSERT INTO s "+rows+"INSERT INTO t "+rows)
+	}
+	harness.Eventually(t, "every row has left both", func() bool { return harness.Run(t, conn, "TABLE balance") == "0" })
+}
