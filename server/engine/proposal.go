@@ -66,6 +66,13 @@ func (p *proposal) isEmpty() bool {
 	return len(p.inserted)+len(p.deltas) == 0 && p.changes == nil && p.redefined == nil && len(p.discards)+len(p.moves) == 0 && p.dedup.key.name == ""
 }
 
+// onlyDrops reports whether the proposal drops data, and changes no table that stays. A DROP
+// has changes of its own if a view was edited, or a table has expired rows.
+func (p *proposal) onlyDrops() bool {
+	return p.redefined != nil && len(p.redefined.dropped) > 0 &&
+		!slices.ContainsFunc(p.written, func(id catalog.ID) bool { return !slices.Contains(p.redefined.dropped, id) })
+}
+
 // size returns about how many bytes the proposal adds to a batch.
 func (p *proposal) size() int64 {
 	const inlinePayload = 256 << 10
@@ -108,7 +115,7 @@ func (t *Txn) prepare() (err error) {
 	p.entry, p.queues, p.rows, p.editedAt = t.journal, t.inserts.Queues(nil), t.rows, t.editedAt
 	p.workspace, p.cascades = t.workspace, p.needsCascade(graph) || p.isBulk() || p.dedup.key.name != "" || p.moves != nil
 	// Dropping must stay possible, since it is how a full disk is freed.
-	if len(p.inserted) > 0 || p.changes != nil {
+	if len(p.inserted) > 0 || p.changes != nil && !p.onlyDrops() {
 		if err := t.db.store.Admit(p.size()); err != nil {
 			return err
 		}

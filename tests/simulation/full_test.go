@@ -77,7 +77,8 @@ func TestFullDiskRefusesWritesAndRecovers(t *testing.T) {
 	for _, room := range []int32{low, exhausted} {
 		f := newFullDisk(t)
 		f.targetDown.Store(true)
-		f.run("INSERT INTO s SELECT generate_series(1, 1000)")
+		f.run(`CREATE MATERIALIZED VIEW edited AS SELECT n, count(*) FROM s GROUP BY n; INSERT INTO s SELECT generate_series(1, 1000); DELETE FROM edited;
+			CREATE TABLE brief (at timestamptz) USING TTL 1 SECONDS ON COLUMN at; INSERT INTO brief VALUES (now() - interval '0.8 seconds')`)
 		rows := 1000
 		f.disk.room.Store(room)
 		for ; !f.isRefused("INSERT INTO s VALUES (0)"); rows++ {
@@ -85,13 +86,16 @@ func TestFullDiskRefusesWritesAndRecovers(t *testing.T) {
 				t.Fatal("inserts go on")
 			}
 		}
-		for _, text := range []string{"INSERT INTO t VALUES ('')", "INSERT INTO s SELECT generate_series(1, 200000)"} {
+		for _, text := range []string{"INSERT INTO t VALUES ('')", "DROP TABLE spare; INSERT INTO t VALUES ('')", "INSERT INTO s SELECT generate_series(1, 200000)"} {
 			if !f.isRefused(text) {
 				t.Errorf("%s was not refused", text)
 			}
 		}
 		f.expect("TABLE v", strconv.Itoa(rows))
-		f.run("DROP TABLE spare")
+		harness.Eventually(t, "the row has expired", func() bool { return f.run("SELECT count(*) FROM brief") == "0" })
+		for _, relation := range []string{"TABLE spare", "MATERIALIZED VIEW edited", "TABLE brief"} {
+			f.run("DROP " + relation)
+		}
 		f.targetDown.Store(false)
 		harness.Eventually(t, "every row is delivered", func() bool { return f.run("SELECT delivered_rows FROM weir_exports") == strconv.Itoa(rows) })
 
