@@ -223,7 +223,7 @@ func (d *Decoder) parseColumn(c int) {
 			if v.SetNull(int(row)); meaning == aDefault {
 				d.defaults[c][row] = true
 			}
-		} else if err := v.SetText(int(row), text, d.format); err != nil && o.ignoresErrors {
+		} else if err := v.SetText(int(row), text, d.format); err != nil && (o.skips(err) || o.ignoresErrors && d.bad[row]) {
 			d.skip(int(row), c, text)
 		} else if err != nil {
 			d.batch.Len, d.err = int(row), d.locateField(err, int(row), c, &text)

@@ -189,7 +189,7 @@ func (d *Decoder) shortRow(fields int) error {
 		if d.meaning(text, row, c) != aValue {
 			continue
 		}
-		if err := types.NewVector(d.columns[c].Type).AppendText(text, d.format); err != nil && d.options.ignoresErrors {
+		if err := types.NewVector(d.columns[c].Type).AppendText(text, d.format); err != nil && d.options.skips(err) {
 			// The row is skipped for this value, before anything misses the others.
 			for range len(d.columns) - fields {
 				d.addField(d.position, d.position, false)

@@ -31,6 +31,11 @@ type skipping struct {
 	lines   int64
 }
 
+// skips reports whether a value's error only costs its row. One that weir does not support is not a bad value.
+func (o *Options) skips(err error) bool {
+	return o.ignoresErrors && sql.AsError(err).Code != sql.FeatureNotSupported
+}
+
 // skip notes a bad value. Columns are parsed in order, so a row's first one counts.
 func (d *Decoder) skip(row, c int, text string) {
 	if d.batch.Columns[c].SetNull(row); !d.bad[row] {
@@ -45,8 +50,9 @@ func (d *Decoder) parseSkipping() {
 	clear(d.bad)
 	earlier := len(d.skips)
 	d.parseColumns()
-	fresh := d.skips[earlier:]
-	if len(fresh) == 0 {
+	// An error that is not skipped has cut the batch short.
+	fresh := slices.DeleteFunc(d.skips[earlier:], func(s Skip) bool { return s.row >= d.batch.Len })
+	if d.skips, d.bad = d.skips[:earlier+len(fresh)], d.bad[:d.batch.Len]; len(fresh) == 0 {
 		return
 	}
 	slices.SortFunc(fresh, func(a, b Skip) int { return cmp.Compare(a.row, b.row) })

@@ -48,3 +48,27 @@ COPY t FROM STDIN (FORMAT csv, DEFAULT '?');
 SELECT count(*) FROM t;
 --> count bigint
 --> 6
+
+-- PostgreSQL takes these arrays, so their rows are not bad ones to skip.
+-- @weir only from here
+CREATE TABLE lists (n int, a int[], z int);
+COPY lists FROM STDIN (ON_ERROR ignore);
+x	{{1},{2}}	1
+2	{2}	2
+3	{3}	x
+4	[0:1]={1,2}	4
+x	{5}	5
+\.
+--> ERROR 0A000: an array whose first subscript is not 1 is not supported
+--> CONTEXT: COPY lists, line 4, column a: "[0:1]={1,2}"
+COPY lists FROM STDIN (ON_ERROR ignore);
+1	{{1},{2}}	1
+x	{2}	2
+\.
+--> ERROR 0A000: an array of more than one dimension is not supported
+--> CONTEXT: COPY lists, line 1, column a: "{{1},{2}}"
+COPY lists FROM STDIN (ON_ERROR ignore);
+1	{{1},{2}}
+\.
+--> ERROR 0A000: an array of more than one dimension is not supported
+--> CONTEXT: COPY lists, line 1, column a: "{{1},{2}}"
