@@ -86,6 +86,8 @@ func (r *Rebuild) checkStream(stream *catalog.Relation, target string, history *
 		return r.Doubt(fmt.Sprintf(`target "%s" writes Volt's format, which loses microseconds and cannot tell NULL from the text "NULL"`, target), nil)
 	case slices.ContainsFunc(eras, func(era catalog.Era) bool { return era.Target != target }):
 		return r.Doubt(fmt.Sprintf(`stream "%s" has not exported to target "%s" all the time`, stream.Name, target), nil)
+	case !stream.History.Whole:
+		return r.Doubt(fmt.Sprintf(`stream "%s" is from storage format 1, which kept no record of its earlier targets and columns, or of edits to its views`, stream.Name), nil)
 	case !known:
 		return r.Doubt(fmt.Sprintf(`stream "%s" has been altered more than %d times`, stream.Name, sql.MaxStreamEras), nil)
 	}

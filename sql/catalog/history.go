@@ -6,6 +6,8 @@ import (
 
 // A History is what rebuilding a view from exported rows has to know of a relation's past.
 type History struct {
+	// Whole is set unless the relation is from storage format 1, which kept no history of streams or of edits to their views.
+	Whole bool `json:"whole,omitempty"`
 	// Era counts the changes of a stream's name, target or columns. Exported rows carry the era that they were inserted in.
 	Era int `json:"era,omitempty"`
 	// Past has the eras just before that one, oldest first.

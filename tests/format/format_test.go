@@ -126,3 +126,23 @@ func TestAnOldFolderReadsAsANewOneDoes(t *testing.T) {
 		}
 	}
 }
+
+// A rebuild replaces the only copy of a view's totals, so it must not guess at a past that was not recorded.
+func TestAStreamOfFormat1IsRebuiltOnlyByForce(t *testing.T) {
+	archive, err := zip.OpenReader(fixturePath(1))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer archive.Close()
+	server := harness.Serve(t, harness.Config{Deployment: "export:\n  archive: {type: csv, dir: archive}\n"})
+	restart(t, server, func() error { return errors.Join(os.RemoveAll(server.DataDir()), os.CopyFS(server.DataDir(), archive)) })
+	const refresh, read = "REFRESH MATERIALIZED VIEW totals FROM TARGET archive", "SELECT flag, rows, n FROM totals ORDER BY 1"
+	conn := harness.Connect(t, server.URL())
+	want := harness.Run(t, conn, read)
+	if _, err := conn.Exec(t.Context(), refresh); err == nil || !strings.Contains(err.Error(), "storage format 1") {
+		t.Errorf("without FORCE: %v", err)
+	}
+	if got := harness.Run(t, conn, refresh+" FORCE;"+read); got != want {
+		t.Errorf("rebuilt, the view has\n%s\nand had\n%s", got, want)
+	}
+}

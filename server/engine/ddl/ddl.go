@@ -183,6 +183,7 @@ func (c *command) newID() (id catalog.ID) {
 // newRelation returns a relation with no columns, which is not in the catalog yet.
 func (c *command) newRelation(kind catalog.Kind, schema catalog.ID, name string) *catalog.Relation {
 	relation := &catalog.Relation{ID: c.newID(), Kind: kind, Schema: schema, Name: name, Owner: c.session.User}
+	relation.History.Whole = true
 	relation.Created, c.catalog = c.catalog.NewCreated(types.ToTime(c.session.Env.Format.Now))
 	if kind != catalog.Stream && kind != catalog.View {
 		relation.Storage = relation.ID
