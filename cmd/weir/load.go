@@ -70,7 +70,7 @@ fails ends the run. What a file leaves open stops it, with the flag that settles
 	flags.StringArrayVar(&run.Null, "null", nil, "a `text` that stands for NULL, such as n/a; may be repeated")
 	flags.StringVar(&run.Decimal, "decimal", "", "the decimal `mark`: point or comma (default by content)")
 	flags.StringVar(&run.Dates, "dates", "", "the `spelling` of dates: dmy, mdy, ymd, serial, unix or unix-ms (default by content)")
-	flags.StringVar(&run.TimeZone, "time-zone", "", "the `zone` of times that name none (default UTC)")
+	flags.StringVar(&run.TimeZone, "time-zone", "", "the `zone` of times that name none, such as Europe/Paris or +02:00 (default UTC)")
 	flags.BoolVar(&run.Exact, "exact", false, "keep text as it is written, with its outer spaces and the form of its accents")
 	return command
 }
@@ -110,6 +110,9 @@ func (r *loadRun) load(ctx context.Context, relation string, paths []string) err
 	defer conn.Close(ctx)
 	loader := &load.Loader{Conn: conn, Options: r.Options}
 	if err := loader.Into(ctx, relation); err != nil {
+		if info, missing := os.Stat(relation); missing == nil && !info.IsDir() {
+			return fmt.Errorf("%w; name the stream or table first, and then the files", err)
+		}
 		return err
 	}
 	if r.rejects != "" {

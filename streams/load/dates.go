@@ -48,7 +48,10 @@ var (
 )
 
 // date returns a date, with or without a time, in a spelling that the server cannot misread.
-func (s *speller) date(v value) (string, error) {
+func (s *speller) date(v value) (_ string, err error) {
+	if v.text, err = s.clearZone(v); err != nil {
+		return "", err
+	}
 	if copyformat.StartsWithYear(v.text) {
 		return v.text, nil
 	}

@@ -3,15 +3,11 @@ package load
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/weirdb/weir/sql/types"
 )
-
-// totalsRow matches the start of the line that people put below their data.
-var totalsRow = regexp.MustCompile(`(?i)^[\s,;|"]*((grand |sub)?totals?|sum|summe|gesamt)\s*(\([^)]*\))?:?"?\s*[,;|\t]`)
 
 // A delimitedTable is the rows below a header.
 type delimitedTable struct {
@@ -19,9 +15,8 @@ type delimitedTable struct {
 	reader  *fieldReader
 	options *Options
 	// held are the rows read ahead, to tell whether they are the last.
-	held []*record
-	// totals is the line of the latest row to leave held, if that looks like totals.
-	totals int64
+	held   []*record
+	ending ending
 }
 
 func newDelimitedTable(text io.Reader, l layout, options *Options) *delimitedTable {
@@ -34,23 +29,41 @@ func (t *delimitedTable) next() (*record, error) {
 	for {
 		if len(t.held) > t.toHold() {
 			first := t.held[0]
-			if t.held, t.totals = t.held[1:], 0; t.options.SkipLast != nil && looksLikeTotals(first) {
-				t.totals = first.line
+			t.held = t.held[1:]
+			totals := looksLikeTotals(first)
+			if totals && t.options.SkipLast != nil && first.fault == nil && filledCells(first) < len(t.header) {
+				// The file is known to have totals, and these may be those of a part.
+				first.fault, totals = fmt.Errorf("the row looks like totals too; if it is the last that is left, add --skip-last %d", t.toHold()+1), false
 			}
+			t.ending.add(first, totals)
 			return first, nil
 		}
 		rec, err := t.read()
 		switch {
-		case rec == nil && err == nil && len(t.held) > 0 && t.options.SkipLast == nil:
-			return nil, faultAt(t.held[0].line, "the last row looks like totals; add --skip-last 1 to leave it out, or --skip-last 0 to load it")
-		case rec == nil && err == nil && t.totals > 0:
-			return nil, faultAt(t.totals, "the last row that is left looks like totals; --skip-last %d leaves it out too", t.toHold()+1)
+		case rec == nil && err == nil:
+			return nil, t.checkEnding()
 		case rec == nil:
 			return nil, err
 		case len(t.held) == 0 && t.toHold() == 0 && !t.mayBeTotals(rec):
+			t.ending.add(rec, false)
 			return rec, nil
 		}
 		t.held = append(t.held, rec.clone())
+	}
+}
+
+// checkEnding refuses a file whose rows end in totals.
+func (t *delimitedTable) checkEnding() error {
+	if t.options.SkipLast == nil && len(t.held) > 0 {
+		t.ending.add(t.held[0], true)
+	}
+	switch e := t.ending; {
+	case e.totalsLine == 0:
+		return nil
+	case t.options.SkipLast == nil:
+		return faultAt(e.totalsLine, "this row at the end looks like totals; add --skip-last %d to leave it out, or --skip-last 0 to load it", e.rows)
+	default:
+		return faultAt(e.totalsLine, "this row at the end of what is left looks like totals; --skip-last %d leaves it out too", t.toHold()+e.rows)
 	}
 }
 
@@ -64,13 +77,6 @@ func (t *delimitedTable) toHold() int {
 
 func (t *delimitedTable) mayBeTotals(rec *record) bool {
 	return t.options.SkipLast == nil && looksLikeTotals(rec)
-}
-
-func looksLikeTotals(rec *record) bool {
-	// The pattern is too slow for every row.
-	start := strings.TrimLeft(rec.raw, " ,;|\t\"")
-	return len(start) > 2 && strings.IndexByte("tsg", start[0]|' ') >= 0 &&
-		strings.IndexByte("oure", start[1]|' ') >= 0 && totalsRow.MatchString(rec.raw)
 }
 
 func (t *delimitedTable) read() (*record, error) {

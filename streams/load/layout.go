@@ -100,9 +100,27 @@ func bestHeader(sample []byte, d dialect, noHeader bool, into *relation) (best l
 		}
 	}
 	if best.score > 0 {
-		best.usualWidth = usualWidth(candidates[best.titleRows+1:])
+		below := candidates[best.titleRows+1:]
+		best.usualWidth = usualWidth(below)
+		best.nameTheUnnamed(below, into)
 	}
 	return best
+}
+
+// placeholder names a column by its position.
+func placeholder(position int) string { return fmt.Sprint("column", position+1) }
+
+// nameTheUnnamed gives a placeholder to each column that has values but no name, so that it is not left out
+// in silence, and to each whose placeholder the relation has in place of a name that is useless or repeated.
+func (l *layout) nameTheUnnamed(below []layout, into *relation) {
+	for i, c := range l.header {
+		hasValue := func(row layout) bool { return i < len(row.header) && row.header[i].Name != "" }
+		repeats := func(earlier types.Column) bool { return looseName(earlier.Name) == looseName(c.Name) }
+		if c.Name == "" && slices.ContainsFunc(below, hasValue) ||
+			into != nil && into.column(placeholder(i)) >= 0 && (looseName(c.Name) == "" || slices.ContainsFunc(l.header[:i], repeats)) {
+			l.header[i].Name = placeholder(i)
+		}
+	}
 }
 
 // usualWidth returns the most frequent number of fields, and of several the least.

@@ -30,7 +30,7 @@ func (l *Loader) Into(ctx context.Context, name string) (err error) {
 	if l.relation, err = describe(ctx, l.Conn, name, l.Options.Map); err != nil || l.Options.TimeZone == "" {
 		return err
 	}
-	return l.Conn.ExecParams(ctx, "SELECT set_config('timezone', $1, false)", [][]byte{[]byte(l.Options.TimeZone)}, nil, nil, nil).Read().Err
+	return l.Conn.ExecParams(ctx, "SELECT set_config('timezone', $1, false)", [][]byte{[]byte(serverZone(l.Options.TimeZone))}, nil, nil, nil).Read().Err
 }
 
 // Load loads a file in one transaction. After an error the connection is of no more use.

@@ -77,16 +77,11 @@ func (l *Loader) sendPlain(ctx context.Context, f *file, statement string) (int6
 	if ctx.Err() != nil {
 		return 0, ctx.Err() // The reader may still be running.
 	}
-	if dataFault(err) != nil || err == nil && (repeats || endsInTotals(tail)) {
+	if dataFault(err) != nil || err == nil && (repeats || endsInTotals(tail, f.dialect)) {
 		return 0, errNotPlain
 	}
 	if err != nil && unread != nil {
 		return 0, unread
 	}
 	return tag.RowsAffected(), err
-}
-
-func endsInTotals(tail []byte) bool {
-	tail = bytes.TrimRight(tail, "\r\n")
-	return totalsRow.Match(tail[bytes.LastIndexAny(tail, "\r\n")+1:])
 }

@@ -61,7 +61,7 @@ func Propose(source *Source, name string, options Options) (string, error) {
 		}
 		label := types.Clip(strings.Join(words(c.Name), "_"), sql.MaxNameBytes)
 		if label == "" || slices.Contains(taken, label) {
-			label = fmt.Sprint("column", i+1)
+			label = placeholder(i)
 		}
 		taken = append(taken, label)
 		lines = append(lines, fmt.Sprintf("  %s %s", parser.QuoteIdent(label), cmp.Or(c.Type, types.Text.Type())))
@@ -79,7 +79,7 @@ func guessColumns(f *file) ([]types.Column, error) {
 	}
 	// Whether a value is of a type does not depend on how the file settles what is open.
 	s, format := newSpeller(f.options), types.DefaultFormat()
-	s.decimal.chosen = decimalMarks[point]
+	s.decimal.chosen, f.options.TimeZone = decimalMarks[point], "UTC"
 	var guessers []guesser
 	for range proposalRows {
 		rec, err := rows.next()

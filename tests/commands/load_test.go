@@ -84,31 +84,34 @@ func TestVariantsLoadAsTheCleanFile(t *testing.T) {
 func TestWhatIsUnclearNamesItsCauseAndLoadsNothing(t *testing.T) {
 	l := newLoading(t, harness.Config{})
 	for content, message := range map[string]string{
-		cleanSales + "3,03/04/2027,1,\n":                               `f:4: "03/04/2027" can be read two ways.*--dates dmy or --dates mdy`,
-		saleHeader + "1,3/4/2027,1,\n2,31/1/2027,1,\n3,1/31/2027,1,\n": `f:4: .* unlike "31/1/2027" on line 3.*--dates`,
-		cleanSales + "3,31/01/27,1,\n":                                 "f:4: .*could be the year",
-		cleanSales + "3,270131,1,\n":                                   "f:4: .*--dates serial",
-		saleHeader + "1,,\"1,234\",\n":                                 "f:2: .*--decimal point or --decimal comma",
-		cleanSales + "\n\"3\",,n/a,\"a\nb\"\n":                         `f:5: column price: .*"n/a".*--null`,
-		cleanSales + "1,,1,\n":                                         `f:4: duplicate key.*\(item_id\)=\(1\)`,
-		cleanSales + "3,,1\n":                                          "f:4: the row has 3 fields, but the header has 4",
-		cleanSales + "3,,1,\"open\n":                                   "f:4: a quote is never closed",
-		cleanSales + "3,,1,caf\xe9\n":                                  "f:4: .*--encoding",
-		"note,item_id\nx,1\nTotal,3\n":                                 "f:3: .*--skip-last 1",
-		"note,item_id\nx,1\nTotal (EUR),3\n":                           "f:3: .*--skip-last 1",
-		"item_id,note\n1.000,x\n15,y\n":                                "f:2: .*--decimal point or --decimal comma",
-		"item_id;price\n1;150\n2;12.500\n":                             "f:3: .*--decimal point or --decimal comma",
-		cleanSales + "3,030427 1000,1,\n":                              "f:4: .*can be told apart",
-		cleanSales + "3,,1,5,\n":                                       "f:4: the row has 5 fields, but the header has 4",
-		"item_id,prize\n1,2\n":                                         `no column for "prize".*--map`,
-		"item_id\tnote\n1\tC:\\new\n":                                  "f:2: .*--format tsv.*--format text",
-		"1,2027-04-03,1234,x\n":                                        "--no-header",
-		"[{\"item_id\":1}]":                                            "JSON array",
-		"{\"item_id\":1}\n{\"item_id\":2,}\n":                          "f:2: the line is not one JSON object",
-		"{\"item_id\":1,\"prize\":2}\n":                                `no column for "prize"`,
-		"\n":                                                           "it is empty",
-		string(compress.Gzip.Append(nil, []byte("PAR1"))):              "packed Parquet",
-		"PK\x03\x04":                                                   "save the sheet as CSV",
+		cleanSales + "3,03/04/2027,1,\n":                                    `f:4: "03/04/2027" can be read two ways.*--dates dmy or --dates mdy`,
+		saleHeader + "1,3/4/2027,1,\n2,31/1/2027,1,\n3,1/31/2027,1,\n":      `f:4: .* unlike "31/1/2027" on line 3.*--dates`,
+		cleanSales + "3,31/01/27,1,\n":                                      "f:4: .*could be the year",
+		cleanSales + "3,270131,1,\n":                                        "f:4: .*--dates serial",
+		saleHeader + "1,,\"1,234\",\n":                                      "f:2: .*--decimal point or --decimal comma",
+		cleanSales + "\n\"3\",,n/a,\"a\nb\"\n":                              `f:5: column price: .*"n/a".*--null`,
+		cleanSales + "1,,1,\n":                                              `f:4: duplicate key.*\(item_id\)=\(1\)`,
+		cleanSales + "3,,1\n":                                               "f:4: the row has 3 fields, but the header has 4",
+		cleanSales + "3,,1,\"open\n":                                        "f:4: a quote is never closed",
+		cleanSales + "3,,1,caf\xe9\n":                                       "f:4: .*--encoding",
+		"note,item_id\nx,1\nTotal,3\n":                                      "f:3: .*--skip-last 1",
+		"note,item_id\nx,1\nTotal (EUR),3\n":                                "f:3: .*--skip-last 1",
+		"note,item_id\nx,1\nTotal,3\n,4\n":                                  "f:3: .*--skip-last 2",
+		",sold\n1,2027-04-03\n":                                             `no column for "column1".*--map`,
+		"item_id,sold\n1,2027-04-03 10:00 IST\n":                            "f:2: .*--time-zone Asia/Kolkata",
+		"item_id,note\n1.000,x\n15,y\n":                                     "f:2: .*--decimal point or --decimal comma",
+		"item_id;price\n1;150\n2;12.500\n":                                  "f:3: .*--decimal point or --decimal comma",
+		cleanSales + "3,030427 1000,1,\n":                                   "f:4: .*can be told apart",
+		cleanSales + "3,,1,5,\n":                                            "f:4: the row has 5 fields, but the header has 4",
+		"item_id,prize\n1,2\n":                                              `no column for "prize".*--map`,
+		"item_id\tnote\n1\tC:\\new\n":                                       "f:2: .*--format tsv.*--format text",
+		"1,2027-04-03,1234,x\n":                                             "--no-header",
+		"[{\"item_id\":1}]":                                                 "JSON array",
+		"{\"item_id\":1}\n{\"item_id\":2,}\n":                               "f:2: the line is not one JSON object",
+		"{\"item_id\":1,\"prize\":2}\n":                                     `no column for "prize"`,
+		"\n":                                                                "it is empty",
+		string(compress.Gzip.Append(nil, []byte("PAR1"))):                   "packed Parquet",
+		"PK\x03\x04":                                                        "save the sheet as CSV",
 		string(compress.Gzip.Append(nil, []byte(manySales(200_000))))[:3e5]: "unexpected EOF",
 	} {
 		if got := l.load(content, 1, "nothing loaded from .*"+message); got != "" {
@@ -122,6 +125,7 @@ func TestFlagsThatDoNotFitTheFileLoadNothing(t *testing.T) {
 	for _, c := range [][]string{
 		{cleanSales, "it is UTF-8", "--encoding", "windows-1252"},
 		{cleanSales + "3,,1,caf\xe9\n", "f:4: .*--encoding", "--encoding", "utf-8"},
+		{"note,sold,item_id\nx,,1\nSubtotal,,7\ny,,2\nTotal,,3\n", "f:3: .*totals too.*--rejects", "--skip-last", "1"},
 		{"note,item_id\nx,1\nTotal,3\nMade on Monday\n", "f:3: .*--skip-last 2", "--skip-last", "1"},
 	} {
 		if got := l.load(c[0], 1, "nothing loaded from .*"+c[1], c[2:]...); got != "" {
@@ -218,6 +222,34 @@ func TestExportedFilesLoadBackAndProposeTheirStream(t *testing.T) {
 			t.Errorf("%s loads as\n%s", kind, got)
 		}
 		run(t, weir(t, "load", "--create", "again", files[0]), 0, `CREATE STREAM again \(\s+n \w+,\s+at timestamp with time zone,\s+x numeric,\s+s text,.*j jsonb?\n\);`)
+	}
+}
+
+func TestZonesAreReadAsPeopleMeanThem(t *testing.T) {
+	l := newLoading(t, harness.Config{})
+	harness.Run(t, l.conn, "ALTER TABLE sale ALTER sold TYPE timestamptz")
+	for _, variant := range [][]string{
+		{"2027-04-03 14:00 GMT+2"}, {"2027-04-03T06:30:00utc-05:30"}, {"Sat Apr 03 2027 14:00:00 GMT+0200"}, {"03/04/2027 14:00 UTC+2", "--dates", "dmy"},
+		{"2027-04-03 10:00 Etc/GMT+2"}, {"2027-04-03 12:00 UTC"}, {"2027-04-03 17:30 IST", "--time-zone", "Asia/Kolkata"},
+		{"2027-04-03 14:00", "--time-zone", "+02:00"}, {"2027-04-03 14:00", "--time-zone", "UTC+2"}, {"2027-04-03 06:30", "--time-zone", "-0530"},
+	} {
+		if got := l.load("item_id,sold\n1,"+variant[0]+"\n", 0, "1 row loaded", variant[1:]...); got != "1|2027-04-03 12:00:00+00|NULL|none" {
+			t.Errorf("%q loads as %s", variant, got)
+		}
+	}
+}
+
+func TestProposedPlaceholdersGetTheirColumns(t *testing.T) {
+	l := newLoading(t, harness.Config{})
+	path := write(t, l.dir, "f", ",Name,name,%\n0,a,b,7\n")
+	statement, err := weir(t, "load", "s", "--create", path).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	harness.Run(t, l.conn, strings.Replace(string(statement), "STREAM", "TABLE", 1))
+	run(t, weir(t, "load", "--url", l.server.URL(), "s", path), 0, "^[^\n]*1 row loaded")
+	if got := harness.Run(t, l.conn, "TABLE s"); got != "0|a|b|7" {
+		t.Errorf("it loads as %s", got)
 	}
 }
 
