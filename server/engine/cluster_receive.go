@@ -205,7 +205,10 @@ func (r *sectionReader) section(visit func(chunk []byte) error) error {
 		if _, err := io.ReadFull(r.source, r.chunk); err != nil {
 			return err
 		}
-		if err := visit(r.chunk); err != nil {
+		if err := visit(r.chunk); err != nil && sql.AsError(err).Code == sql.DataCorrupted {
+			// Every node has these bytes, so this is no damage to its own disk, which would stop it.
+			return sql.Errorf(sql.InternalError, "a proposal is malformed: %v", err)
+		} else if err != nil {
 			return err
 		}
 	}
