@@ -8,6 +8,8 @@ import (
 	"syscall"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/weirdb/weir/sql"
 )
 
 // defaults stand in for the PG* variables that are not set. They go through the
@@ -35,6 +37,9 @@ func Connect(ctx context.Context, url string) (*pgconn.PgConn, error) {
 		return nil, fmt.Errorf("nothing is listening on %s port %d: start a server with `weir serve`, or name one with --url", config.Host, config.Port)
 	}
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		if sql.Code(refusal.Code) == sql.InvalidPassword && config.Password == "" {
+			refusal.Hint = "No password was given. Set PGPASSWORD, or put it in ~/.pgpass or in --url."
+		}
 		return nil, errors.New(describe(refusal))
 	}
 	return conn, err

@@ -39,6 +39,12 @@ COPY 2
 	run(t, command, 0, "^COPY 100000\n$")
 }
 
+func TestSQLSaysWhereAPasswordGoes(t *testing.T) {
+	server := harness.Serve(t, harness.Config{})
+	harness.Run(t, harness.Connect(t, server.URL()), "ALTER ROLE weir PASSWORD 'secret'")
+	run(t, weir(t, "sql", "--url", server.URL(), "-c", "SELECT"), 1, "28P01.*PGPASSWORD")
+}
+
 func TestSQLNamesTheLineOfAnError(t *testing.T) {
 	server := harness.Serve(t, harness.Config{})
 	conn := harness.Connect(t, server.URL())
