@@ -32,6 +32,8 @@ var (
 type reader struct {
 	*testing.T
 	dir, bin, port string
+	// client runs the SQL on its standard input.
+	client string
 }
 
 func (r *reader) command(script string) *exec.Cmd {
@@ -82,7 +84,7 @@ func (r *reader) follow(page string) {
 	}
 	for _, b := range blocks {
 		if b[1] == "sql" {
-			r.run("weir sql", b[2], b[3])
+			r.run(r.client, b[2], b[3])
 			continue
 		}
 		steps := strings.Split(strings.TrimSpace(b[2]), "\n")
@@ -105,8 +107,11 @@ func (r *reader) follow(page string) {
 func TestTheReadmeAndTheTutorialRunAsShown(t *testing.T) {
 	bin := t.TempDir()
 	for _, page := range []string{"README.md", "docs/tutorial.md"} {
-		t.Run(page, func(t *testing.T) { (&reader{T: t, dir: t.TempDir(), bin: bin}).follow(page) })
+		t.Run(page, func(t *testing.T) { (&reader{T: t, dir: t.TempDir(), bin: bin, client: "weir sql"}).follow(page) })
 	}
+	t.Run("each block as one transaction, as in the console", func(t *testing.T) {
+		(&reader{T: t, dir: t.TempDir(), bin: bin, client: `weir sql -c "$(cat)"`}).follow("docs/tutorial.md")
+	})
 }
 
 func TestLinksLeadSomewhere(t *testing.T) {
