@@ -21,6 +21,8 @@ type Inserts struct {
 	queues     []*Queue
 	savepoints []savepoint
 	spare      []*Writer
+	// ended counts the writers that a savepoint or an edit follows, and aside those of them that SetAside has dealt with.
+	ended, aside int
 }
 
 // exported is the rows for the target of one version of a stream.
@@ -105,8 +107,24 @@ func (in *Inserts) Delta(view *views.View) *views.Delta {
 
 // Edit starts an UPDATE or a DELETE on a view. It comes after the rows so far, and before all later ones.
 func (in *Inserts) Edit(view *views.View, since int64) *views.Editor {
+	in.ended = len(in.writers) + 1
 	return in.addWriter(nil, view).deltas[0].Edit(since)
 }
+
+// SetAside bounds the memory of the deltas that take no more rows. Call it between statements.
+func (in *Inserts) SetAside() error {
+	for ; in.aside < in.ended; in.aside++ {
+		for _, delta := range in.writers[in.aside].deltas {
+			if err := delta.SetAside(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// reopen lets the writers from one on take rows again.
+func (in *Inserts) reopen(first int) { in.ended, in.aside = min(in.ended, first), min(in.aside, first) }
 
 // Writer returns the writer of a stream, which serves until the next savepoint.
 func (in *Inserts) Writer(stream *Stream) (*Writer, error) {
@@ -161,6 +179,7 @@ func (in *Inserts) exported(relation *catalog.Relation, route export.Route, colu
 // Savepoint starts new deltas. Savepoints are numbered from 0.
 func (in *Inserts) Savepoint() {
 	saved := savepoint{writers: len(in.writers)}
+	in.ended = saved.writers
 	for _, e := range in.exports {
 		saved.exports = append(saved.exports, e.rows.Mark())
 	}
@@ -183,6 +202,7 @@ func (in *Inserts) Reset() {
 }
 
 func (in *Inserts) cutBack(to savepoint) {
+	in.reopen(to.writers)
 	for _, w := range in.writers[to.writers:] {
 		w.release()
 		in.spare = append(in.spare, w)
@@ -209,6 +229,7 @@ func (in *Inserts) cutBack(to savepoint) {
 func (in *Inserts) Release(number int) {
 	kept := in.savepoints[number].writers
 	in.savepoints = in.savepoints[:number]
+	in.reopen(in.open())
 	for _, later := range in.writers[kept:] {
 		if earlier := lastLike(in.writers[in.open():kept], later.stream, later.firstView()); earlier != nil && !later.isEdit() {
 			earlier.catchUp(in.writers[:kept], in.workspace)

@@ -48,6 +48,8 @@ type Delta struct {
 	workspace *Workspace
 	memory    spill.Account
 	encoded   []byte
+	// asideBytes is its part of Workspace.asideBytes.
+	asideBytes int
 	// frozen is set once a statement may be reading the groups, which then cannot be recycled.
 	frozen bool
 	// tapped has the raw rows or the error of a view that IsTap.
@@ -76,6 +78,7 @@ func (d *Delta) Split(n int) []*Delta {
 // Release recycles the delta.
 func (d *Delta) Release() {
 	d.memory.Release()
+	d.countAside(0)
 	if d.releaseFolding(); d.frozen || d.folding != nil || d.Groups.Size() > maxPooledBytes {
 		return
 	}

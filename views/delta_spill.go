@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/weirdb/weir/sql/aggregate"
+	"github.com/weirdb/weir/sql/spill"
 	"github.com/weirdb/weir/sql/types"
 	"github.com/weirdb/weir/storage"
 )
@@ -25,6 +26,36 @@ func (d *Delta) relieve() error {
 		return nil
 	}
 	return d.spill()
+}
+
+// SetAside counts a delta that a savepoint or an edit has ended, and spills it unless it fits.
+// Each may be too small for its own account to count, but a transaction can have any number.
+func (d *Delta) SetAside() error {
+	const overhead = 1 << 10
+	w := d.workspace
+	if w == nil || d.failure != nil {
+		return nil
+	}
+	d.releaseFolding()
+	size := d.Groups.Size()
+	if size > spill.Allowance {
+		size = 0
+	}
+	if d.countAside(overhead + size); size > 0 && d.View.keyed() && !w.aside.Fits(w.asideBytes) {
+		if err := d.spill(); err != nil {
+			return err
+		}
+		d.Groups = d.Groups.Emptied()
+		d.countAside(overhead)
+	}
+	return w.aside.Need(w.asideBytes, "What many open savepoints can roll back to")
+}
+
+func (d *Delta) countAside(bytes int) {
+	if bytes != d.asideBytes {
+		d.workspace.asideBytes += bytes - d.asideBytes
+		d.asideBytes = bytes
+	}
 }
 
 // spill moves the groups in memory to a run, under the keys of their aggregate rows.

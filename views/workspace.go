@@ -15,12 +15,15 @@ type Workspace struct {
 	// kept is the memory of the rows from Keep, which take keptBytes.
 	kept      spill.Account
 	keptBytes int
+	// aside is the memory of the deltas that are set aside, which take asideBytes.
+	aside      spill.Account
+	asideBytes int
 }
 
 // NewWorkspace returns a workspace that serves one transaction after another.
 func NewWorkspace(budget *spill.Budget, store *storage.Store) *Workspace {
 	w := &Workspace{memory: spill.Workspace{Budget: budget}, file: store.NewScratch()}
-	w.kept = w.Account()
+	w.kept, w.aside = w.Account(), w.Account()
 	return w
 }
 

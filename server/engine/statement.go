@@ -67,6 +67,9 @@ type Statement struct {
 // Start takes a statement's locks and its snapshot. Definitions may change
 // while it waits: if its Catalog is not the one planned against, close it and plan again.
 func (t *Txn) Start(ctx context.Context, access Access) (*Statement, error) {
+	if err := t.inserts.SetAside(); err != nil {
+		return nil, storageError(err)
+	}
 	t.catchUp(ctx, access.Views)
 	if err := t.lock(ctx, access); err != nil {
 		return nil, err

@@ -232,3 +232,24 @@ func TestTimePassesInPiecesThatFit(t *testing.T) {
 	}
 	harness.Eventually(t, "every row has left both", func() bool { return harness.Run(t, conn, "TABLE balance") == "0" })
 }
+
+// Some drivers set a savepoint before each statement, and release none. No one delta is large enough to spill.
+func TestManySmallDeltasSpill(t *testing.T) {
+	w := newTwins(t, harness.Config{Args: []string{"--memory", "8MiB"}}, `CREATE STREAM s (k integer, id integer);
+		CREATE MATERIALIZED VIEW v AS SELECT k, count(*) AS n, lastval(id) FROM s GROUP BY k;
+		CREATE MATERIALIZED VIEW total AS SELECT count(*), lastval(id) FROM s`, "v", "total")
+	insert := func(id int) string {
+		return fmt.Sprintf("INSERT INTO s SELECT generate_series(%d, %[1]d + 499), %[1]d;", id)
+	}
+	var savepoints, edits strings.Builder
+	for id := range 100 {
+		fmt.Fprintf(&savepoints, "SAVEPOINT p%d; %s", id, insert(id))
+		fmt.Fprintf(&edits, "UPDATE v SET n = 0 WHERE k = %d; %s", 100+id, insert(id))
+	}
+	w.spills(func() { w.run("BEGIN;" + savepoints.String()) })
+	w.compare()
+	w.run("ROLLBACK TO p95; RELEASE p90;" + insert(7) + "COMMIT")
+	w.spills(func() { w.run(edits.String()) })
+	w.crash()
+	w.compare()
+}
