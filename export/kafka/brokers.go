@@ -32,6 +32,30 @@ func NewClient(brokers *deploy.Kafka, options ...kgo.Opt) (*kgo.Client, error) {
 	), options...)...)
 }
 
+// Aim has a new client start at the first of the brokers to answer. By itself it would pick any, and
+// wait out one whose machine has died. It suits clients that are replaced after a failure.
+func Aim(ctx context.Context, client *kgo.Client, brokers *deploy.Kafka) error {
+	seeds := client.SeedBrokers()
+	if len(seeds) == 1 {
+		return nil
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	failures, ended := make([]error, len(seeds)), make(chan int, len(seeds))
+	for i, seed := range seeds {
+		go func() {
+			_, failures[i] = seed.Request(ctx, kmsg.NewPtrApiVersionsRequest())
+			ended <- i
+		}()
+	}
+	for range seeds {
+		if i := <-ended; failures[i] == nil {
+			return client.UpdateSeedBrokers(brokers.Brokers[i])
+		}
+	}
+	return failures[0]
+}
+
 // Explain shortens a client's error, so that a failure reads the same each time.
 func Explain(err error) error {
 	if errors.Is(err, context.DeadlineExceeded) {
@@ -72,6 +96,20 @@ func EnsureTopic(ctx context.Context, client *kgo.Client, name string, partition
 		return fmt.Errorf("cannot create the topic %q: %w", name, err)
 	}
 	return nil
+}
+
+// TopicSettings returns all of a topic's settings, also those that it has from the brokers.
+func TopicSettings(ctx context.Context, client *kgo.Client, name string) (map[string]string, error) {
+	configs, err := kadm.NewClient(client).DescribeTopicConfigs(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	config, err := configs.On(name, func(config *kadm.ResourceConfig) error { return config.Err })
+	settings := map[string]string{}
+	for _, setting := range config.Configs {
+		settings[setting.Key] = setting.MaybeValue()
+	}
+	return settings, err
 }
 
 // escape spells a name with the characters that a topic may have. Any other byte, and a dash, becomes a dash and two hex digits.

@@ -58,6 +58,8 @@ func (d *Destination) Recall(source target.Source) (row int64, err error) {
 	// A transaction that the old server left open has to time out first.
 	ctx, cancel := context.WithTimeout(d.ctx, d.config.Timeout)
 	defer cancel()
-	row, err = readCursor(ctx, client, d.idOf(source))
+	if err = Aim(ctx, client, &d.config.Kafka); err == nil {
+		row, err = readCursor(ctx, client, d.idOf(source))
+	}
 	return row, Explain(err)
 }

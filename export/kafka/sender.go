@@ -61,7 +61,7 @@ func (s *sender) send() (last int64, err error) {
 	}
 	err = s.client.Flush(s.ctx)
 	if err = cmp.Or(context.Cause(s.ctx), err); errors.Is(err, kerr.MessageTooLarge) {
-		err = errors.New("a message is too large: message_size must hold each row, and be no more than the topic's max.message.bytes")
+		err = errors.New("a message is too large: each row must fit message_size, and each batch the topic's max.message.bytes")
 	}
 	return s.next - 1, err
 }

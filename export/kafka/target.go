@@ -3,9 +3,15 @@ package kafka
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"strconv"
+	"strings"
+	"sync/atomic"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/weirdb/weir/export/target"
@@ -17,6 +23,9 @@ const (
 	bufferedBytes    = 32 << 20
 	// maxTransactionTime is what brokers allow by default.
 	maxTransactionTime = 15 * time.Minute
+	// minBatchBytes is the least that a topic must take. It has to hold the marker that ends a
+	// transaction: brokers give up on one that is refused, and that blocks the transactional id.
+	minBatchBytes = 512
 )
 
 var codecs = map[string]kgo.CompressionCodec{
@@ -65,23 +74,61 @@ func (p *producer) Open(stored target.Cursor) (target.Cursor, error) {
 
 // connect fences all earlier producers of the stream, and returns Kafka's cursor.
 func (p *producer) connect() (row int64, err error) {
+	// The client asks for this again when it first sends to the topic.
+	var batchBytes atomic.Int32
+	batchBytes.Store(int32(p.config.MessageSize))
 	p.client, err = NewClient(&p.config.Kafka,
 		kgo.WithContext(p.ctx), kgo.TransactionalID(p.id), kgo.TransactionTimeout(min(p.config.Timeout+target.Turn, maxTransactionTime)),
 		kgo.DefaultProduceTopic(p.topic), kgo.RecordPartitioner(kgo.StickyKeyPartitioner(nil)), kgo.StopProducerOnDataLossDetected(),
-		kgo.ProducerBatchCompression(cmp.Or(codecs[p.compress], kgo.NoCompression())), kgo.ProducerBatchMaxBytes(int32(p.config.MessageSize)),
+		kgo.ProducerBatchCompression(cmp.Or(codecs[p.compress], kgo.NoCompression())), kgo.ProducerBatchMaxBytesFn(func(string) int32 { return batchBytes.Load() }),
 		kgo.MaxBufferedRecords(bufferedMessages), kgo.MaxBufferedBytes(bufferedBytes+int(p.config.MessageSize)))
 	if err != nil {
 		return 0, err
 	}
 	ctx, cancel := context.WithTimeout(p.ctx, p.config.Timeout)
 	defer cancel()
+	if err := Aim(ctx, p.client, &p.config.Kafka); err != nil {
+		return 0, err
+	}
 	if err := p.findTopic(ctx); err != nil {
 		return 0, err
 	}
+	limit, err := p.batchLimit(ctx)
+	if err != nil {
+		return 0, err
+	}
+	batchBytes.Store(limit)
 	if _, _, err := p.client.ProducerID(ctx); err != nil {
-		return 0, fmt.Errorf("transactional id %q: %w", p.id, err)
+		return 0, cmp.Or(p.stuckTransaction(), fmt.Errorf("transactional id %q: %w", p.id, err))
 	}
 	return readCursor(ctx, p.client, p.id)
+}
+
+// batchLimit returns message_size, or what the topic takes if that is less and the brokers tell.
+func (p *producer) batchLimit(ctx context.Context) (int32, error) {
+	settings, err := TopicSettings(ctx, p.client, p.topic)
+	if _, refused := errors.AsType[*kerr.Error](err); err != nil && !refused {
+		return 0, err
+	}
+	limit, err := strconv.ParseInt(settings["max.message.bytes"], 10, 64)
+	if err != nil {
+		limit = p.config.MessageSize
+	} else if limit < minBatchBytes {
+		return 0, fmt.Errorf("the max.message.bytes of the topic %q is %d, and must be at least %d", p.topic, limit, minBatchBytes)
+	}
+	return int32(min(limit, p.config.MessageSize)), nil
+}
+
+// stuckTransaction explains a wait for the transactional id, if the brokers are still ending its last transaction.
+func (p *producer) stuckTransaction() error {
+	ctx, cancel := context.WithTimeout(p.ctx, retryTime)
+	defer cancel()
+	found, _ := kadm.NewClient(p.client).DescribeTransactions(ctx, p.id) // The caller has a failure to show anyway.
+	if state := found[p.id].State; strings.HasPrefix(state, "Prepare") {
+		return fmt.Errorf("the brokers cannot end the last transaction of %q, which stays in %s: a partition is offline, or has refused its marker. "+
+			"If all are well again, restart broker %d", p.id, state, found[p.id].Coordinator)
+	}
+	return nil
 }
 
 func (p *producer) findTopic(ctx context.Context) error {

@@ -70,6 +70,9 @@ func (i *importer) run(ctx context.Context, share *share) error {
 func (r *run) prepare(ctx context.Context) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTime)
 	defer cancel()
+	if err := kafka.Aim(ctx, r.client, &r.config.Kafka); err != nil {
+		return err
+	}
 	if r.layout, err = r.describe(ctx); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ package kafka
 
 import (
 	"fmt"
+	"net"
 	"os"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/weirdb/weir/export/kafka"
 	"github.com/weirdb/weir/tests/harness"
 )
 
@@ -61,6 +63,50 @@ func TestRefusals(t *testing.T) {
 	twin.crash()
 	twin.run("INSERT INTO s VALUES ('e')")
 	twin.awaitFailure("weir_exports", "is its data folder a copy?")
+}
+
+func TestTopicsThatTakeLittle(t *testing.T) {
+	t.Parallel()
+	c := newClient(t)
+	c.create("little", 1)
+	limit := func(bytes string) {
+		_, err := c.admin.AlterTopicConfigs(t.Context(), []kadm.AlterConfig{{Name: "max.message.bytes", Value: &bytes}}, "little")
+		must(t, err)
+		harness.Eventually(t, "the broker has the limit", func() bool {
+			settings, _ := kafka.TopicSettings(t.Context(), c.Client, "little") // After a failure they are empty.
+			return settings["max.message.bytes"] == bytes
+		})
+	}
+	w := serve(t, exporting("topic: little"))
+	w.run("CREATE STREAM s EXPORT TO TARGET out (id integer); INSERT INTO s VALUES (1)")
+	w.await("SELECT delivered_rows FROM weir_exports", "1")
+
+	// The marker of an abort would not fit either, and the brokers would never send it again.
+	limit("1")
+	w.run("INSERT INTO s SELECT generate_series(2, 1000)")
+	w.awaitFailure("weir_exports", "is 1, and must be at least")
+	limit("2000")
+	if messages := consume(t, "little", 1000); len(messages) != 1000 || string(messages[999].Value) != "1000" {
+		t.Errorf("the topic has %d messages", len(messages))
+	}
+}
+
+// A broker whose machine has died neither answers nor refuses.
+func TestSilentBrokersAreNotWaitedFor(t *testing.T) {
+	t.Parallel()
+	c := newClient(t)
+	c.create("silent", 1)
+	c.send("silent", 0, "7")
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	defer silent.Close()
+	deployment := importing("topic: silent, into: s") + exporting("topic: silent-out")
+	w := serve(t, strings.ReplaceAll(deployment, "brokers: [", "brokers: ["+strings.Repeat(silent.Addr().String()+", ", 9)))
+	w.run(totals + "; ALTER STREAM s EXPORT TO TARGET out")
+	w.await("SELECT sum, delivered_rows FROM v, weir_exports", "7|1")
+	if log := w.Log(); strings.Contains(log, "timeout") || strings.Contains(log, "do not answer") {
+		t.Error("it has waited for a silent broker")
+	}
 }
 
 func TestVolt(t *testing.T) {
