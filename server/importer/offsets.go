@@ -103,6 +103,13 @@ func (r *run) recoverFrom(ctx context.Context, partition int32) error {
 	if err := cmp.Or(startErr, endErr, starts.Error(), ends.Error()); err != nil {
 		return err
 	}
+	// Another node may have imported what is gone, while this one stood still.
+	if err := r.manager.db.Sync(ctx); err != nil {
+		return err
+	}
+	if at, _, err := r.manager.db.Position(r.offsetName(partition)); err != nil || at != r.stored[partition] {
+		return cmp.Or(err, errChanged)
+	}
 	next, to := max(0, r.stored[partition]), start.Offset
 	lost := fmt.Sprintf("offsets %d to %d were deleted before they were imported", next, to-1)
 	if next >= start.Offset {

@@ -135,10 +135,7 @@ func TestLostOffsets(t *testing.T) {
 
 	w.reload("import:\n")
 	c.send("lost", 0, "100", "200", "2")
-	var upTo kadm.Offsets
-	upTo.AddOffset("lost", 0, 3, -1)
-	_, err := c.admin.DeleteRecords(t.Context(), upTo)
-	must(t, err)
+	c.deleteBefore("lost", 3)
 	w.reload(strict)
 	w.awaitFailure("weir_imports", "offsets 1 to 2 were deleted before they were imported")
 	expect(t, w.run("TABLE v"), "1|1")
@@ -146,7 +143,7 @@ func TestLostOffsets(t *testing.T) {
 	w.await("TABLE v", "2|3")
 
 	w.reload(strict)
-	_, err = c.admin.DeleteTopic(t.Context(), "lost")
+	_, err := c.admin.DeleteTopic(t.Context(), "lost")
 	must(t, err)
 	c.create("lost", 1)
 	newClient(t).send("lost", 0, "1", "1", "1", "1", "1")

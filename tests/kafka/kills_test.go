@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strconv"
-	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -131,8 +131,7 @@ func TestCluster(t *testing.T) {
 	const partitions = 4
 	c := newClient(t)
 	c.create("shared", partitions)
-	deployment := importing("topic: shared, into: s") + exporting("topic: shared-out, partitions: 2") +
-		"cluster: {topic: journal, " + strings.TrimPrefix(login(), "type: kafka, ") + "}\n"
+	deployment := importing("topic: shared, into: s") + exporting("topic: shared-out, partitions: 2") + clustering("journal")
 	first := serve(t, deployment)
 	first.run(relay)
 	second, stop := serve(t, deployment), feed(c, "shared", partitions)
@@ -145,4 +144,28 @@ func TestCluster(t *testing.T) {
 	awaitShare(first)
 	second.Kill()
 	checkRelay(t, first, "shared", "shared-out", partitions, stop())
+}
+
+// A node that wakes from a pause asks for messages that another has imported, and that Kafka has deleted since.
+func TestNoLossBehindAnotherNode(t *testing.T) {
+	t.Parallel()
+	c := newClient(t)
+	c.create("behind", 1)
+	c.send("behind", 0, "1")
+	deployment := importing("topic: behind, into: s") + clustering("behind-journal")
+	first := serve(t, deployment)
+	first.run(totals)
+	first.await("TABLE v", "1|1")
+	must(t, syscall.Kill(first.PID(), syscall.SIGSTOP))
+	defer func() { _ = syscall.Kill(first.PID(), syscall.SIGCONT) }() // The test's end finds a node that has died.
+	second := serve(t, deployment)
+	time.Sleep(time.Second) // The broker answers the paused node's last fetch, with nothing.
+	c.send("behind", 0, "2", "3")
+	second.await("TABLE v", "3|6")
+	c.deleteBefore("behind", 3)
+	must(t, second.Stop())
+
+	must(t, syscall.Kill(first.PID(), syscall.SIGCONT))
+	c.send("behind", 0, "4")
+	first.await("TABLE v", "4|10")
 }

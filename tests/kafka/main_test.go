@@ -107,6 +107,15 @@ func (c *client) create(topic string, partitions int32) {
 	must(c.t, err)
 }
 
+// deleteBefore does to a topic's first partition what retention would.
+func (c *client) deleteBefore(topic string, offset int64) {
+	c.t.Helper()
+	var upTo kadm.Offsets
+	upTo.AddOffset(topic, 0, offset, -1)
+	_, err := c.admin.DeleteRecords(c.t.Context(), upTo)
+	must(c.t, err)
+}
+
 // send takes "<nil>" for a message with no value.
 func (c *client) send(topic string, partition int32, values ...string) {
 	c.t.Helper()
@@ -156,6 +165,10 @@ func importing(settings string) string {
 }
 func exporting(settings string) string {
 	return "export:\n  out: {" + login() + ", " + settings + "}\n"
+}
+
+func clustering(topic string) string {
+	return "cluster: {topic: " + topic + ", " + strings.TrimPrefix(login(), "type: kafka, ") + "}\n"
 }
 
 // A weir is a server with a connection to it.
