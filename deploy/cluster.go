@@ -11,6 +11,8 @@ import (
 const (
 	DefaultSnapshotEvery = 256 << 20
 	DefaultFailoverAfter = 10 * time.Second
+	// DefaultWriteTimeout outlasts the 9 s for which Kafka waits for a replica that has died.
+	DefaultWriteTimeout = 15 * time.Second
 )
 
 // minFailoverAfter keeps heartbeats from flooding the journal.
@@ -25,17 +27,20 @@ type Cluster struct {
 	SnapshotEvery int64
 	// FailoverAfter is how long a node may be silent before others take over its targets.
 	FailoverAfter time.Duration
+	// WriteTimeout is how long the journal may take no record before commits fail.
+	WriteTimeout time.Duration
 }
 
 // SnapshotTopic returns the name of the second topic.
 func (c *Cluster) SnapshotTopic() string { return c.Topic + "-snapshots" }
 
 func (r *reader) cluster(section *ast.MappingValueNode) (*Cluster, error) {
-	c := &Cluster{SnapshotEvery: DefaultSnapshotEvery, FailoverAfter: DefaultFailoverAfter}
+	c := &Cluster{SnapshotEvery: DefaultSnapshotEvery, FailoverAfter: DefaultFailoverAfter, WriteTimeout: DefaultWriteTimeout}
 	fields := r.kafkaFields(&c.Kafka)
 	fields["topic"] = scalar(r, &c.Topic, parseTopic)
 	fields["snapshot_every"] = scalar(r, &c.SnapshotEvery, ParseSize)
 	fields["failover_after"] = scalar(r, &c.FailoverAfter, parseFailover)
+	fields["write_timeout"] = scalar(r, &c.WriteTimeout, parseDuration)
 	if err := r.fields(section.Value, fields); err != nil {
 		return nil, err
 	}

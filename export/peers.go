@@ -63,6 +63,8 @@ func (l *loop) hasTurn() bool {
 	}
 	if term := peers.Term(l.Target); term != l.term {
 		l.target.Close()
+		// Its last failure is over, though not because the target works again.
+		l.setFailure("")
 		l.open, l.term = false, term
 		l.share = func(to progress) error { return peers.Share(l.declared.left, l.Target, term, Progress{l.Route, to}) }
 	}

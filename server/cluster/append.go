@@ -13,7 +13,7 @@ var errDropped = sql.Errorf(sql.ConnectionFailure, "the cluster has dropped this
 
 // Append implements engine.Cluster.
 func (n *Node) Append(ctx context.Context, write func(io.Writer) error) error {
-	up := n.reachable()
+	up := n.writable()
 	if up.Err() != nil {
 		return unreachable(context.Cause(up))
 	}

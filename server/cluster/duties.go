@@ -102,7 +102,7 @@ func (n *Node) beat(ctx context.Context) {
 				terms[name] = d.term
 			}
 		}
-		if up := n.reachable(); len(terms) > 0 && up.Err() == nil {
+		if up := n.writable(); len(terms) > 0 && up.Err() == nil {
 			s := n.topics.newSender(up, n.topics.journal, n.newID())
 			s.part, _ = json.Marshal(terms) // It holds only names and numbers.
 			_ = s.finish(heartbeat)         // A node that is not heard loses its duties, as it should.

@@ -13,7 +13,7 @@ func desc(name, help string, labels ...string) *prometheus.Desc {
 }
 
 var (
-	upDesc        = desc("up", "1 if this node can follow the journal in Kafka.")
+	upDesc        = desc("up", "1 if this node can follow the journal in Kafka, and append to it.")
 	offsetDesc    = desc("applied_offset", "The next offset of the journal that this node applies.")
 	lagDesc       = desc("lag_records", "Records of the journal that this node has yet to apply.")
 	bytesDesc     = desc("journal_bytes_total", "Bytes of the journal since the cluster was founded, before compression.")
@@ -39,7 +39,7 @@ func (n *Node) Collect(out chan<- prometheus.Metric) {
 		out <- prometheus.MustNewConstMetric(d, prometheus.CounterValue, value)
 	}
 	n.mu.Lock()
-	up, applied, end := n.up.Err() == nil, n.applied, n.end
+	up, applied, end := n.open.Err() == nil, n.applied, n.end
 	n.mu.Unlock()
 	gauge(upDesc, types.BoolInt(up))
 	gauge(offsetDesc, applied)

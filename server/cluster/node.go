@@ -70,6 +70,7 @@ func (n *Node) Start(ctx context.Context, db *engine.Database) error {
 		}
 	})
 	n.running.Go(func() { n.probe(n.life) })
+	n.running.Go(func() { n.watchWrites(n.life) })
 	if err := n.Sync(ctx); n.life.Err() != nil {
 		return n.Err()
 	} else if err != nil {

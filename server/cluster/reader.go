@@ -8,6 +8,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/weirdb/weir/export/kafka"
 )
 
 // ErrOutdated means that what a node was about to read has left Kafka. It has to start again, from a snapshot.
@@ -57,6 +59,7 @@ func (t *topics) each(ctx context.Context, of partition, from, end int64, visit 
 		return err
 	}
 	defer r.client.Close()
+	_ = kafka.Aim(ctx, r.client, &t.config.Kafka) // If no broker answers yet, the polls wait for one.
 	for r.next < end {
 		patience, cancel := context.WithTimeout(ctx, setupTime)
 		records, err := r.poll(patience)

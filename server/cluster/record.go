@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/weirdb/weir/sql/types"
 )
 
 // A kind is the first byte of a record's key.
@@ -102,7 +104,12 @@ func (s *sender) send(kind kind) {
 	s.bytes += int64(len(s.part))
 	s.part, s.pending = nil, s.pending+1
 	s.next.part++
-	s.topics.client.Produce(s.ctx, record, func(record *kgo.Record, err error) { s.acks <- ack{record.Offset, err} })
+	counted := types.BoolInt(s.to == s.topics.journal)
+	s.topics.sent.Add(counted)
+	s.topics.client.Produce(s.ctx, record, func(record *kgo.Record, err error) {
+		s.topics.answered.Add(counted)
+		s.acks <- ack{record.Offset, err}
+	})
 }
 
 // await returns once no more than so many records lack their acknowledgement.

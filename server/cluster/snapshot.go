@@ -88,7 +88,7 @@ func (n *Node) keepSnapshots(ctx context.Context, latest manifest) {
 		return n.journalBytes.Load()-latest.Place.Bytes >= max(n.config.SnapshotEvery, latest.Bytes)
 	}
 	for sleep(ctx, n.config.FailoverAfter/beatsPerFailover, nil) {
-		term, up := n.Term(engine.UpkeepDuty), n.reachable()
+		term, up := n.Term(engine.UpkeepDuty), n.writable()
 		if term == 0 || up.Err() != nil || !isDue() {
 			continue
 		}

@@ -27,6 +27,9 @@ type link struct {
 	// up ends, with the error for clients as its cause, when the journal is out of reach. Another one follows.
 	up   context.Context
 	down context.CancelCauseFunc
+	// open ends with up, and also while Kafka answers but takes no record.
+	open context.Context
+	shut context.CancelCauseFunc
 	// stall is why the node cannot apply the journal for now, or nil.
 	stall error
 	// waiting is the round that is yet to be sent, or nil, and asked tells of it.
@@ -38,14 +41,19 @@ type link struct {
 }
 
 func (l *link) start(life context.Context) {
-	l.up, l.down = context.WithCancelCause(life)
+	l.raise(life)
 	l.asked, l.moved = make(chan struct{}, 1), make(chan struct{})
 }
 
-func (l *link) reachable() context.Context {
+func (l *link) raise(life context.Context) {
+	l.up, l.down = context.WithCancelCause(life)
+	l.open, l.shut = context.WithCancelCause(l.up)
+}
+
+func (l *link) writable() context.Context {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.up
+	return l.open
 }
 
 func (l *link) advance(applied int64) {
@@ -140,7 +148,7 @@ func (n *Node) note(ctx context.Context, end int64, err error) {
 		n.down(unreachable(err))
 	case err == nil && !wasUp:
 		n.logger.Info("this node follows the cluster's journal again")
-		n.up, n.down = context.WithCancelCause(ctx)
+		n.raise(ctx)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -14,6 +15,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/weirdb/weir/deploy"
+	"github.com/weirdb/weir/export/kafka"
 )
 
 const (
@@ -53,11 +55,15 @@ type topics struct {
 	// contents has the bytes of the snapshots, and manifests a record for each that is complete.
 	journal, contents, manifests partition
 	partBytes                    int
+	// sent and answered count the records for the journal, and those of them that have an outcome.
+	sent, answered atomic.Int64
 }
 
 func (t *topics) newClient(options ...kgo.Opt) (*kgo.Client, error) {
-	// The defaults suit clients that are in no hurry after a failure.
-	eager := []kgo.Opt{kgo.MetadataMinAge(5 * retryPause), kgo.RetryBackoffFn(func(int) time.Duration { return retryPause })}
+	// The defaults suit clients that are in no hurry after a failure. A leader whose machine has died does not tell of its successor.
+	eager := []kgo.Opt{
+		kgo.MetadataMinAge(5 * retryPause), kgo.MetadataMaxAge(probeTime), kgo.RetryBackoffFn(func(int) time.Duration { return retryPause }),
+	}
 	return kgo.NewClient(append(append(t.config.Options(), eager...), options...)...)
 }
 
@@ -74,13 +80,15 @@ func openTopics(ctx context.Context, config *deploy.Cluster) (*topics, error) {
 	defer cancel()
 	t.partBytes = maxPartBytes
 	for i, topic := range []string{config.Topic, snapshots} {
-		if _, err := retry(ctx, func() (any, error) { return nil, t.prepare(ctx, kadm.NewClient(setup), topic, i+1) }); err != nil {
+		if _, err := retry(ctx, func() (any, error) { return nil, t.prepare(ctx, setup, topic, i+1) }); err != nil {
 			return nil, fmt.Errorf("topic %s at %v: %w", topic, config.Brokers, err)
 		}
 	}
 	t.client, err = t.newClient(
 		kgo.RequiredAcks(kgo.AllISRAcks()), kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.ProducerLinger(0),
 		kgo.ProducerBatchMaxBytes(int32(t.partBytes+recordOverhead/2)),
+		// A new leader gets no record until the requests to the old one have ended. Repeating one does no harm.
+		kgo.ProduceRequestTimeout(probeTime), kgo.RequestTimeoutOverhead(probeAttempts*probeTime), kgo.DialTimeout(probeAttempts*probeTime),
 		// No record is ever sent again once it is given up.
 		kgo.AllowIdempotentProduceCancellation(),
 	)
@@ -107,7 +115,11 @@ func retry[T any](ctx context.Context, step func() (T, error)) (T, error) {
 	return result, err
 }
 
-func (t *topics) prepare(ctx context.Context, admin *kadm.Client, topic string, partitions int) error {
+func (t *topics) prepare(ctx context.Context, client *kgo.Client, topic string, partitions int) error {
+	if err := kafka.Aim(ctx, client, &t.config.Kafka); err != nil {
+		return err
+	}
+	admin := kadm.NewClient(client)
 	metadata, err := admin.Metadata(ctx, topic)
 	if err != nil {
 		return err
@@ -123,17 +135,9 @@ func (t *topics) prepare(ctx context.Context, admin *kadm.Client, topic string, 
 	case len(found.Partitions) != partitions:
 		return backoff.Permanent(fmt.Errorf("it has %d partitions, and must have %d", len(found.Partitions), partitions))
 	}
-	configs, err := admin.DescribeTopicConfigs(ctx, topic)
+	settings, err := kafka.TopicSettings(ctx, client, topic)
 	if err != nil {
 		return err
-	}
-	config, err := configs.On(topic, func(config *kadm.ResourceConfig) error { return config.Err })
-	if err != nil {
-		return err
-	}
-	settings := map[string]string{}
-	for _, setting := range config.Configs {
-		settings[setting.Key] = setting.MaybeValue()
 	}
 	return backoff.Permanent(t.check(settings))
 }

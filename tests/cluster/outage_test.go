@@ -3,7 +3,11 @@
 package cluster
 
 import (
+	"context"
 	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
 
 	"github.com/weirdb/weir/tests/harness"
 )
@@ -36,4 +40,43 @@ func TestWithoutKafka(t *testing.T) {
 	}
 	harness.Run(t, b, batch+"; COMMIT")
 	c.everywhere("SELECT * FROM v ORDER BY k", "1|1\n2|1")
+}
+
+// The journal has two replicas and needs both. With one, its leader still answers reads.
+func TestWithTooFewReplicas(t *testing.T) {
+	c := newCluster(t, "write_timeout: 2s", "")
+	second := &harness.Kafka{Dir: t.TempDir(), Joins: &broker}
+	t.Cleanup(second.Kill)
+	if err := second.Start(); err != nil {
+		t.Fatal(err)
+	}
+	admin := c.admin()
+	harness.Eventually(t, "there are two brokers", func() bool {
+		brokers, _ := admin.ListBrokers(t.Context()) // After a failure there are none.
+		return len(brokers) == 2
+	})
+	conn := c.grow(1).connect(0)
+	harness.Run(t, conn, tally)
+
+	second.Kill()
+	harness.Eventually(t, "Kafka has given up the broker", func() bool {
+		brokers, _ := admin.ListBrokers(t.Context())
+		return len(brokers) == 1
+	})
+	c.awaitServing(c.nodes[0])
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	// A heartbeat may have found out first.
+	const batch = "SET LOCAL weir.dedup_key = 'once'; INSERT INTO s VALUES (1)"
+	if err := try(ctx, conn, batch); codeOf(err) != "08007" && codeOf(err) != "08006" {
+		t.Fatalf("the commit ends with %v", err)
+	}
+	fails(t, conn, "INSERT INTO s VALUES (2)", "08006")
+	expect(t, conn, "SELECT count(*) FROM v", "0")
+
+	if _, err := admin.AlterTopicConfigs(ctx, []kadm.AlterConfig{{Name: "min.insync.replicas", Value: new("1")}}, c.topic); err != nil {
+		t.Fatal(err)
+	}
+	harness.Eventually(t, "commits pass again", func() bool { return try(ctx, conn, batch) == nil })
+	c.everywhere("SELECT * FROM v", "1|1")
 }

@@ -8,13 +8,14 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
 
 var kafkaReady = regexp.MustCompile(`Kafka Server started`)
 
-// A Kafka is one real broker, which is its own controller, on free loopback ports.
+// A Kafka is one real broker on free loopback ports. Unless it joins another, it is its own controller.
 // It can be killed and started again, at the same address.
 type Kafka struct {
 	// Dir keeps its settings and its data.
@@ -23,7 +24,12 @@ type Kafka struct {
 	Settings []string
 	// Address is set by the first Start.
 	Address string
+	// Joins is nil, or a running broker to whose cluster this one is added.
+	Joins *Kafka
 
+	// voters names the controller, and joined counts the brokers that have been added to it.
+	voters  string
+	joined  int
 	command *exec.Cmd
 	exited  chan struct{}
 	log     logBuffer
@@ -51,15 +57,19 @@ func (k *Kafka) format() error {
 		addresses[i] = listener.Addr().String()
 	}
 	k.Address = addresses[0]
-	settings := append([]string{
-		"node.id=1", "process.roles=broker,controller", "controller.listener.names=CONTROLLER",
-		"listeners=PLAINTEXT://" + k.Address + ",CONTROLLER://" + addresses[1], "controller.quorum.voters=1@" + addresses[1],
-		"log.dirs=" + filepath.Join(k.Dir, "data"), "auto.create.topics.enable=false",
+	k.voters = "controller.quorum.voters=1@" + addresses[1]
+	place := []string{"node.id=1", "process.roles=broker,controller", "listeners=PLAINTEXT://" + k.Address + ",CONTROLLER://" + addresses[1], k.voters}
+	if first := k.Joins; first != nil {
+		first.joined++
+		place = []string{fmt.Sprint("node.id=", 1+first.joined), "process.roles=broker", "listeners=PLAINTEXT://" + k.Address, first.voters}
+	}
+	settings := slices.Concat(place, []string{
+		"controller.listener.names=CONTROLLER", "log.dirs=" + filepath.Join(k.Dir, "data"), "auto.create.topics.enable=false",
 		"offsets.topic.replication.factor=1", "offsets.topic.num.partitions=1",
 		"transaction.state.log.replication.factor=1", "transaction.state.log.min.isr=1", "transaction.state.log.num.partitions=1",
 		// A killed broker is let back in, and a group forms, without a long wait.
 		"broker.session.timeout.ms=3000", "broker.heartbeat.interval.ms=500", "group.initial.rebalance.delay.ms=0", "group.min.session.timeout.ms=1000",
-	}, k.Settings...)
+	}, k.Settings)
 	if err := os.WriteFile(k.properties(), []byte(strings.Join(settings, "\n")), 0o600); err != nil {
 		return err
 	}
