@@ -14,9 +14,17 @@ var (
 	certainPassword  = regexp.MustCompile(`(?is)\b(create|alter)\s+(role|user|group)\b.*?password`)
 )
 
+// findPassword spares the pattern most texts, since it would take a second for 20 MB.
+func findPassword(pattern *regexp.Regexp, query string) []int {
+	if !strings.Contains(strings.ToLower(query), "password") {
+		return nil
+	}
+	return pattern.FindStringIndex(query)
+}
+
 // Redact returns a query text without whatever follows the PASSWORD of a role.
 func Redact(query string) string {
-	if match := possiblePassword.FindStringIndex(query); match != nil {
+	if match := findPassword(possiblePassword, query); match != nil {
 		return query[:match[1]] + " ********"
 	}
 	return query
@@ -25,7 +33,7 @@ func Redact(query string) string {
 // RedactError returns an error from parsing query, reworded if it may quote a password.
 func RedactError(err error, query string) error {
 	failure := sql.AsError(err)
-	match := certainPassword.FindStringIndex(query)
+	match := findPassword(certainPassword, query)
 	if match == nil || failure.Position <= match[1]-len("password") || !strings.Contains(failure.Message, `"`) {
 		return err
 	}

@@ -1,7 +1,6 @@
 package aggregate
 
 import (
-	"runtime"
 	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
@@ -15,6 +14,8 @@ type dictionary struct {
 	data  []byte
 	ends  []int
 	slots slots
+	// owners has the group of each string, from the first on, in an index whose key is that string alone.
+	owners []int32
 }
 
 func (d *dictionary) bytes(id int32) []byte {
@@ -56,9 +57,9 @@ func (d *dictionary) lookup(text string, add bool) int32 {
 
 // longTexts is the buffers for looking up some rows of a column.
 type longTexts struct {
-	rows, ids []int32
-	hashes    []uint64
-	bounds    [][2]int
+	rows, ids, edges []int32
+	hashes           []uint64
+	bounds           [][2]int
 }
 
 // lookupAll sets t.ids to what lookup gives for the texts in t.rows. It follows
@@ -71,7 +72,7 @@ func (d *dictionary) lookupAll(t *longTexts, texts []string, add bool) {
 			t.hashes[i] = xxh3.HashStringSeed(texts[row], hashSeed)
 		}
 		d.slots.guess(t.hashes, t.ids, int32(len(d.ends)))
-		d.approach(t.ids, t.bounds)
+		d.approach(t)
 	}
 	for i, row := range t.rows {
 		if string(d.data[t.bounds[i][0]:t.bounds[i][1]]) != texts[row] {
@@ -80,23 +81,23 @@ func (d *dictionary) lookupAll(t *longTexts, texts []string, add bool) {
 	}
 }
 
-// approach finds where some strings lie, and reads both ends of each.
-func (d *dictionary) approach(ids []int32, bounds [][2]int) {
-	data, ends, sum := d.data, d.ends, byte(0)
-	for i, id := range ids {
+// approach finds where the strings of t.ids lie, and fetches both ends of each.
+func (d *dictionary) approach(t *longTexts) {
+	fetch(d.ends, t.ids)
+	t.edges = types.Resized(t.edges, 2*len(t.ids))
+	ends, edges, bounds := d.ends, t.edges, t.bounds
+	for i, id := range t.ids {
 		bounds[i] = [2]int{ends[max(id-1, 0)] * int(min(id, 1)), ends[id]}
+		edges[2*i], edges[2*i+1] = int32(bounds[i][0]), int32(bounds[i][1]-1)
 	}
-	for _, b := range bounds {
-		sum += data[b[0]] + data[b[1]-1]
-	}
-	runtime.KeepAlive(sum)
+	fetch(d.data, edges)
 }
 
 func (d *dictionary) size() int {
-	return cap(d.data) + wordBytes*cap(d.ends) + 4*len(d.slots.cells)
+	return cap(d.data) + wordBytes*cap(d.ends) + 4*cap(d.owners) + 4*len(d.slots.cells)
 }
 
 func (d *dictionary) reset() {
 	d.slots.reset(len(d.ends))
-	d.data, d.ends = d.data[:0], d.ends[:0]
+	d.data, d.ends, d.owners = d.data[:0], d.ends[:0], d.owners[:0]
 }

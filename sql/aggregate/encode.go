@@ -86,6 +86,7 @@ func (t *Table) decodeGroup(src []byte) ([]byte, error) {
 		data, rest, ok := cutSized(src)
 		*id, src, intact = uint64(t.long.lookup(types.Borrow(data), true)), rest, intact && ok
 	})
+	t.repackUUIDs(words)
 	for slot, decoder := range t.layout.decoders {
 		data, rest, ok := cutSized(src)
 		if src, intact = rest, intact && ok; len(data) == 0 {

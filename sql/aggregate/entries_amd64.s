@@ -43,3 +43,40 @@ test:
 absent:
 	XORQ AX, AX
 	JMP  store
+
+// func prefetch(first unsafe.Pointer, indexes []int32, size uintptr)
+TEXT ·prefetch(SB), NOSPLIT, $0-40
+	MOVQ first+0(FP), DI
+	MOVQ indexes_base+8(FP), SI
+	MOVQ indexes_len+16(FP), CX
+	MOVQ size+32(FP), R8
+	XORQ BX, BX
+	JMP  test
+
+next:
+	MOVL       (SI)(BX*4), AX
+	IMULQ      R8, AX
+	PREFETCHT0 (DI)(AX*1)
+	INCQ       BX
+
+test:
+	CMPQ BX, CX
+	JLT  next
+	RET
+
+// func prefetchEach(addresses []unsafe.Pointer)
+TEXT ·prefetchEach(SB), NOSPLIT, $0-24
+	MOVQ addresses_base+0(FP), SI
+	MOVQ addresses_len+8(FP), CX
+	XORQ BX, BX
+	JMP  test
+
+next:
+	MOVQ       (SI)(BX*8), AX
+	PREFETCHT0 (AX)
+	INCQ       BX
+
+test:
+	CMPQ BX, CX
+	JLT  next
+	RET

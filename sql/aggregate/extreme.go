@@ -18,11 +18,15 @@ func buildExtreme(r *request, kind string, sign int) finisher {
 		return readBagEnd(r.bag(), sign > 0)
 	}
 	t := r.argType()
-	if class := t.Class(); class != types.Ints && class != types.Floats {
-		// Of equal values PostgreSQL keeps the later, except for char(n).
+	// Of equal values PostgreSQL keeps the later, except for char(n).
+	if class := t.Class(); class == types.Decimals {
+		return r.keep(kind, func(candidate *types.Vector, i int, old *kept) bool {
+			return sign*candidate.Decimals[i].Cmp(old.number) >= 0
+		})
+	} else if class != types.Ints && class != types.Floats {
 		keepsFirst := t.Is(types.Char) || t.Array
-		return r.keep(kind, func(candidate *types.Vector, i int, kept *types.Vector) bool {
-			order := sign * types.Compare(candidate, i, kept, 0)
+		return r.keep(kind, func(candidate *types.Vector, i int, old *kept) bool {
+			order := sign * types.Compare(candidate, i, &old.Vector, 0)
 			return order > 0 || order == 0 && !keepsFirst
 		})
 	}

@@ -62,8 +62,11 @@ func (f *Folder) FoldInto(t *Table, groups []int32, batch *types.Batch) error {
 	if t.layout.slicing() != nil {
 		f.slices.point(&f.all, t, groups, batch, f.Now)
 		defer f.slices.measure()
-	} else if t.writing(&f.all, groups); t.layout.timing != nil {
-		t.stamp(&f.all, f.Now)
+	} else {
+		if t.writing(&f.all, groups); t.layout.timing != nil {
+			t.stamp(&f.all, f.Now)
+		}
+		t.objects.fetchObjects(groups)
 	}
 	for i := range f.feeders {
 		if err := f.feeders[i].feed(t, &f.all, batch); err != nil {

@@ -173,15 +173,31 @@ func (x *Index) locate(p *probe, groups []int32, add bool) {
 			return hashKey(x.pages.entry(group).words(x.shape.width))
 		})
 	}
-	p.hash(len(groups), x.shape.width)
-	if x.count == 0 || len(groups) == 1 {
+	switch {
+	case x.count == 0 || len(groups) == 1:
+		p.hash(len(groups), x.shape.width)
 		p.open = Span(p.open, 0, len(groups))
-	} else {
+	case 2*len(x.long.owners) > x.Len():
+		x.findOwners(p, groups)
+	default:
+		p.hash(len(groups), x.shape.width)
 		x.slots.guess(p.hashes, groups, x.count)
 		x.verify(p, groups)
-		x.approach(p)
 	}
+	x.approach(p)
 	x.search(p, groups, add)
+}
+
+// findOwners finds keys that are one long string with no second hash, and leaves the other rows in p.open.
+func (x *Index) findOwners(p *probe, groups []int32) {
+	p.hashes, p.open = types.Resized(p.hashes, len(groups)), p.open[:0]
+	for i := range groups {
+		if key := p.keys[2*i : 2*i+2]; key[1] == longText && key[0] < uint64(len(x.long.owners)) {
+			groups[i] = x.long.owners[key[0]]
+		} else {
+			p.hashes[i], p.open = hashKey(key), append(p.open, int32(i))
+		}
+	}
 }
 
 func hashKey(key []uint64) uint64 {
@@ -233,7 +249,7 @@ func (x *Index) verify(p *probe, guesses []int32) {
 
 // approach reads the likely entries of the rows in p.open, so that search need not wait for each in turn.
 func (x *Index) approach(p *probe) {
-	if x.count < cachedGroups {
+	if x.count < cachedGroups || len(p.open) == 1 {
 		return
 	}
 	cells, mask, sum := x.slots.cells, x.slots.mask(), uint64(0)
@@ -291,6 +307,9 @@ func (x *Index) addKey(key []uint64, at uint32, hash uint64) int32 {
 		*e.word(w) = word
 	}
 	x.slots.fill(at, hash, group)
+	if len(x.shape.columns) == 1 && x.shape.columns[0].form >= text && key[1] == longText && key[0] == uint64(len(x.long.owners)) {
+		x.long.owners = append(x.long.owners, group)
+	}
 	return group
 }
 

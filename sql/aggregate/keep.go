@@ -20,11 +20,24 @@ func init() {
 // firstValue keeps the first value that is not NULL. It also gives a group's key its spelling.
 func firstValue(r *request) finisher {
 	r.inOrder()
-	return r.keep("first", func(*types.Vector, int, *types.Vector) bool { return false })
+	return r.keep("first", func(*types.Vector, int, *kept) bool { return false })
 }
 
 // A kept is one value of any type, which is never changed.
-type kept struct{ types.Vector }
+type kept struct {
+	// number repeats a numeric, so that comparing with it takes one cache miss and not three.
+	number types.Decimal
+	types.Vector
+}
+
+func (k *kept) settle() *kept {
+	if len(k.Strings) > 0 {
+		k.Strings[0] = strings.Clone(k.Strings[0])
+	} else if len(k.Decimals) > 0 {
+		k.number = k.Decimals[0]
+	}
+	return k
+}
 
 func (k *kept) clone() object { return k }
 
@@ -38,10 +51,10 @@ func (k *kept) encode(dst []byte) []byte { return k.Encode(dst, 0) }
 type keeper struct {
 	place
 	typ   types.Type
-	beats func(candidate *types.Vector, i int, kept *types.Vector) bool
+	beats func(candidate *types.Vector, i int, old *kept) bool
 }
 
-func (r *request) keep(kind string, beats func(*types.Vector, int, *types.Vector) bool) finisher {
+func (r *request) keep(kind string, beats func(*types.Vector, int, *kept) bool) finisher {
 	at := r.state(kind, 0, func(at place) accumulator { return &keeper{at, r.argType(), beats} })
 	return func(c *cells, out *types.Vector, _ *expr.Env) error {
 		for i := range c.entries {
@@ -57,15 +70,13 @@ func (r *request) keep(kind string, beats func(*types.Vector, int, *types.Vector
 
 func (a *keeper) add(c *cells, args []*types.Vector) error {
 	for i := range c.entries {
-		if old := peek[kept](c, i, a.place); old != nil && !a.beats(args[0], i, &old.Vector) {
+		if old := peek[kept](c, i, a.place); old != nil && !a.beats(args[0], i, old) {
 			continue
 		}
-		value := &kept{types.Vector{Type: a.typ}}
+		value := &kept{Vector: types.Vector{Type: a.typ}}
 		value.Resize(1)
-		if value.Set(0, args[0], i); len(value.Strings) > 0 {
-			value.Strings[0] = strings.Clone(value.Strings[0])
-		}
-		c.put(i, a.place, value)
+		value.Set(0, args[0], i)
+		c.put(i, a.place, value.settle())
 	}
 	return nil
 }
@@ -73,14 +84,14 @@ func (a *keeper) add(c *cells, args []*types.Vector) error {
 func (a *keeper) merge(c, from *cells) {
 	for i := range c.entries {
 		value, old := peek[kept](from, i, a.place), peek[kept](c, i, a.place)
-		if value != nil && (old == nil || a.beats(&value.Vector, 0, &old.Vector)) {
+		if value != nil && (old == nil || a.beats(&value.Vector, 0, old)) {
 			c.put(i, a.place, value)
 		}
 	}
 }
 
 func (a *keeper) decode(data []byte) (object, error) {
-	value := &kept{types.Vector{Type: a.typ}}
+	value := &kept{Vector: types.Vector{Type: a.typ}}
 	_, err := value.AppendEncoded(data)
-	return value, err
+	return value.settle(), err
 }

@@ -23,6 +23,8 @@ const (
 	text
 	// normalised is the value's order-preserving key, packed as text.
 	normalised
+	// uuid is the 16 bytes, unless those would look like longText or nullText. Then it is a long text.
+	uuid
 )
 
 const (
@@ -57,6 +59,8 @@ func newKeyShape(keyTypes []types.Type) keyShape {
 			form, width = smallInt, 1
 		case t.Class() == types.Floats:
 			form, width = float, 1
+		case t.Is(types.UUID):
+			form = uuid
 		case t.HasSpellings():
 			form = normalised
 		}
@@ -91,6 +95,10 @@ func (x *Index) pack(p *probe, keys []*types.Vector, n int, add bool) {
 			}
 		case text:
 			x.packTexts(&p.long, v, n, out, add)
+		case uuid:
+			for i, value := range v.Strings[:n] {
+				out[i*width], out[i*width+1] = x.packUUID(value, add && !v.IsNull(i))
+			}
 		case normalised:
 			for i := range n {
 				p.bytes = v.Key(p.bytes[:0], i)
@@ -124,7 +132,7 @@ func packNulls(form keyForm, nulls []bool, out []uint64, width int) {
 			out[at], out[at+1] = 0, 1
 		case float:
 			out[at] = nullFloat
-		case text, normalised:
+		case text, normalised, uuid:
 			out[at], out[at+1] = 0, nullText
 		}
 	}
@@ -172,12 +180,33 @@ func (x *Index) packText(value string, add bool) (low, high uint64) {
 	return low, high | uint64(n)<<lengthShift
 }
 
+func (x *Index) packUUID(value string, add bool) (low, high uint64) {
+	if data := types.Bytes(value); len(data) == 2*wordBytes {
+		if low, high = binary.LittleEndian.Uint64(data), binary.LittleEndian.Uint64(data[wordBytes:]); high != longText && high != nullText {
+			return low, high
+		}
+	}
+	return uint64(x.long.lookup(value, add)), longText
+}
+
+// repackUUIDs gives a stored key its present form. Format 1 has every uuid as a long text.
+func (x *Index) repackUUIDs(key []uint64) {
+	for _, column := range x.shape.columns {
+		if words := key[column.offset:]; column.form == uuid && words[1] == longText {
+			words[0], words[1] = x.packUUID(types.Borrow(x.long.bytes(int32(words[0]))), false)
+		}
+	}
+}
+
 // appendText appends the bytes of the packed string at the start of words.
-func (x *Index) appendText(dst []byte, words []uint64) []byte {
+func (x *Index) appendText(dst []byte, form keyForm, words []uint64) []byte {
 	if words[1] == longText {
 		return append(dst, x.long.bytes(int32(words[0]))...)
 	}
 	end := len(dst) + int(words[1]>>lengthShift)
+	if form == uuid {
+		end = len(dst) + 2*wordBytes
+	}
 	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(dst, words[0]), words[1])[:end]
 }
 
@@ -193,7 +222,7 @@ func (s *keyShape) eachLongText(key []uint64, visit func(id *uint64)) {
 // unpack reads a key column that is not normalised into out.
 func (x *Index) unpack(column keyColumn, entries []entry, out *types.Vector) {
 	out.Resize(len(entries))
-	if column.form == text {
+	if column.form >= text {
 		x.unpackText(column, entries, out)
 		return
 	}
@@ -221,7 +250,7 @@ func (x *Index) unpackText(column keyColumn, entries []entry, out *types.Vector)
 			continue
 		}
 		start := len(arena)
-		arena = x.appendText(arena, words)
+		arena = x.appendText(arena, column.form, words)
 		out.Strings[i] = types.Borrow(arena[start:])
 	}
 }
@@ -246,7 +275,7 @@ func (t *Table) EachKey(groups []int32, visit func(group int32, key []byte)) {
 			} else if words := e.words(column.offset + 2)[column.offset:]; words[1] == nullText {
 				key = values[c].Key(key, 0)
 			} else {
-				key = t.appendText(key, words)
+				key = t.appendText(key, normalised, words)
 			}
 		}
 		visit(groups[i], key)

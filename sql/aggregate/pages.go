@@ -58,6 +58,29 @@ func findEntriesPortable(dst, directory []entry, groups []int32, stride int) {
 	}
 }
 
+// fetch starts to bring some elements of an array into the cache.
+func fetch[T any](array []T, places []int32) {
+	prefetch(unsafe.Pointer(unsafe.SliceData(array)), places, unsafe.Sizeof(array[0]))
+}
+
+// fetchObjects starts to bring the objects of some groups into the cache, if there are too many to be there.
+func (p *objectPages) fetchObjects(groups []int32) {
+	const cachedPages, atOnce = 4, 64
+	if len(p.directory) <= cachedPages || len(groups) < atOnce {
+		return
+	}
+	var addresses [atOnce]unsafe.Pointer
+	for some := range slices.Chunk(groups, atOnce) {
+		for offset := range p.stride {
+			for i, group := range some {
+				// The second word of an interface points at its value.
+				addresses[i] = (*[2]unsafe.Pointer)(unsafe.Pointer(&p.slot(group, offset).value))[1]
+			}
+			prefetchEach(addresses[:len(some)])
+		}
+	}
+}
+
 func (p *pages) page(number int) []uint64 { return p.directory[number].words(pageEntries * p.stride) }
 
 // reach makes sure that the entry of group, at most one past the last, exists.

@@ -60,7 +60,7 @@ func (s *slots) grow(present, need int, hashOf func(id int32) uint64) {
 		for i := range some {
 			some[i] = hashOf(int32(first + i))
 		}
-		s.readHomes(some, cells[:])
+		s.fetchHomes(some, cells[:])
 		for i, hash := range some {
 			s.fill(s.vacancy(hash), hash, int32(first+i))
 		}
@@ -75,23 +75,24 @@ func (s *slots) vacancy(hash uint64) uint32 {
 	return at
 }
 
-// readHomes reads the first slot of each hash. The shorter such a loop is, the more of its cache misses overlap.
-func (s *slots) readHomes(hashes []uint64, out []int32) {
-	cells, mask := s.cells, s.mask()
+// fetchHomes sets out to the first slot of each hash, and starts to fetch those.
+func (s *slots) fetchHomes(hashes []uint64, out []int32) {
+	mask := s.mask()
 	out = out[:len(hashes)]
 	for i, hash := range hashes {
-		out[i] = int32(atomic.LoadUint32(&cells[home(hash)&mask]))
+		out[i] = int32(home(hash) & mask)
 	}
+	fetch(s.cells, out)
 }
 
 // guess picks for each hash the likelier id of its first two slots, out of count, which is not 0.
 // It does not branch on what it loads, which is as good as random.
 func (s *slots) guess(hashes []uint64, guesses []int32, count int32) {
-	s.readHomes(hashes, guesses)
+	s.fetchHomes(hashes, guesses)
 	cells, mask, last := s.cells, s.mask(), int64(count-1)
 	guesses = guesses[:len(hashes)]
 	for i, hash := range hashes {
-		cell, next := uint32(guesses[i]), atomic.LoadUint32(&cells[(home(hash)+1)&mask])
+		cell, next := atomic.LoadUint32(&cells[guesses[i]]), atomic.LoadUint32(&cells[uint32(guesses[i]+1)&mask])
 		differs := -uint32(types.BoolInt(cell^uint32(hash) > mask))
 		id := int64((cell^(cell^next)&differs)&mask) - 1
 		// Any id will do for an empty slot, or for one that is newer than a frozen copy.

@@ -48,7 +48,7 @@ func (b *binder) bindFrom(node Node, items []ast.TableExpr, sc *scope) (Node, er
 }
 
 // stepColumns is what a step of a plan counts for besides its columns.
-const stepColumns = 16
+const stepColumns = 64
 
 // countStep counts the columns that a step passes on against sql.MaxPlanColumns, by taking IDs for them.
 func (b *binder) countStep(node Node) error {

@@ -156,9 +156,16 @@ func (v *Vector) setCommonFloats(fields *Fields, others []int32) []int32 {
 
 func (v *Vector) setCommonDecimals(fields *Fields, others []int32) []int32 {
 	precision, scale := v.Type.PrecisionAndScale()
+	digits := min(precision, len(powersOfTen)-1)
 	for i, number := range fields.pointed(0) {
-		v.Decimals[i] = Decimal{coefficient: number.signed(), scale: int32(number.scale())}
-		fits := v.Type.Mod == 0 || number.scale() == scale && digitCount(magnitude(number.digits())) <= precision
+		value := Decimal{coefficient: number.signed(), scale: int32(number.scale())}
+		// A value with fewer decimals than its column gains zeros.
+		zeros := scale - number.scale()
+		fits := v.Type.Mod == 0
+		if !fits && zeros >= 0 && zeros < digits && number.digits() < powersOfTen[digits-zeros] {
+			value, fits = Decimal{coefficient: value.coefficient * powersOfTen[zeros], scale: int32(scale)}, true
+		}
+		v.Decimals[i] = value
 		if number == notPointed || !fits && v.ApplyModifier(i, false) != nil {
 			others = append(others, int32(i))
 		}

@@ -3,7 +3,6 @@ package copyformat
 import (
 	"bytes"
 	"encoding/binary"
-	"math/bits"
 
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/types"
@@ -74,7 +73,7 @@ func (s *Splitter) cutBinary(final bool) (end int, rows int64, err error) {
 			return end, rows, err
 		}
 		for ; fields > 0 && next+4 <= len(data); fields-- {
-			next += 4 + max(0, int(int32(binary.BigEndian.Uint32(data[next:]))))
+			next = pastField(next+4, int(int32(binary.BigEndian.Uint32(data[next:]))))
 		}
 		if fields > 0 || next > len(data) {
 			break
@@ -85,6 +84,18 @@ func (s *Splitter) cutBinary(final bool) (end int, rows int64, err error) {
 		end = len(data)
 	}
 	return end, rows, nil
+}
+
+// pastField returns where a field of some size ends. The usual sizes have branches
+// of their own, so that the processor can run ahead without waiting for each to be read.
+func pastField(start, size int) int {
+	switch size {
+	case 4:
+		return start + 4
+	case 8:
+		return start + 8
+	}
+	return start + max(0, size)
 }
 
 // nextBinary decodes up to a batch of rows.
@@ -124,7 +135,7 @@ func (d *Decoder) splitBinaryRow(before, after []int32) (int, error) {
 			return c, badFormat("invalid field size")
 		}
 		before[c], after[c] = int32(at-1), int32(at+size)
-		if at += size + int(uint(size)>>(bits.UintSize-1)); at > len(data) {
+		if at = pastField(at, size); at > len(data) {
 			return c, errCutShort
 		}
 	}
