@@ -28,7 +28,7 @@ type follower struct {
 // follow returns when the context ends, or with the reason why the node cannot go on.
 func (n *Node) follow(ctx context.Context) error {
 	f := &follower{Node: n, assembler: assembler{n.db.NewScratch, map[messageID]*message{}}, stored: n.db.Membership().Place}
-	defer f.assembler.close()
+	defer f.close()
 	defer f.forget()
 	journal, err := n.topics.read(n.topics.journal, f.stored.Resume)
 	if err != nil {

@@ -53,7 +53,7 @@ func Join(ctx context.Context, config *deploy.Cluster, folder storage.Options) (
 	n := &Node{config: config, logger: folder.Logger, topics: topics, run: rand.Uint64()}
 	n.duties.byName, n.duties.changed = map[string]*duty{}, make(chan struct{}, 1)
 	n.life, n.halt = context.WithCancelCause(context.Background())
-	n.link.start(n.life)
+	n.start(n.life)
 	if err := n.join(ctx, folder); err != nil {
 		n.Close()
 		return nil, err

@@ -38,10 +38,11 @@ func (j *testJournal) pass(d time.Duration) {
 // A testNode applies the journal only when it appends or is told to, and has no duty.
 type testNode struct {
 	*testJournal
-	t        testing.TB
-	options  Options
-	db       *Database
-	verdicts []string
+	t           testing.TB
+	options     Options
+	db          *Database
+	verdicts    []string
+	lastVerdict error
 }
 
 func (j *testJournal) newNode(t testing.TB) *testNode {
@@ -71,8 +72,8 @@ func (n *testNode) restart() {
 	n.must(err)
 }
 
-// apply gives the engine up to so many proposals at once, and returns the last verdict.
-func (n *testNode) apply(most int) (verdict error) {
+// apply gives the engine up to so many proposals at once.
+func (n *testNode) apply(most int) {
 	var entries []Entry
 	for next := len(n.verdicts); next < len(n.proposals) && len(entries) < most; next++ {
 		data := n.proposals[next]
@@ -82,11 +83,10 @@ func (n *testNode) apply(most int) (verdict error) {
 		count, err := n.db.Apply(entries)
 		n.must(err)
 		for _, entry := range entries[:count] {
-			verdict, n.verdicts = entry.Verdict, append(n.verdicts, fmt.Sprint(entry.Verdict))
+			n.lastVerdict, n.verdicts = entry.Verdict, append(n.verdicts, fmt.Sprint(entry.Verdict))
 		}
 		entries = entries[count:]
 	}
-	return verdict
 }
 
 func (n *testNode) Append(_ context.Context, write func(io.Writer) error) error {
@@ -95,7 +95,8 @@ func (n *testNode) Append(_ context.Context, write func(io.Writer) error) error 
 		return err
 	}
 	n.proposals = append(n.proposals, out.Bytes())
-	return n.apply(len(n.proposals))
+	n.apply(len(n.proposals))
+	return n.lastVerdict
 }
 
 func (*testNode) Sync(context.Context) error   { return nil }
