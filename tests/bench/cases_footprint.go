@@ -4,7 +4,7 @@ import "fmt"
 
 // footprintCases are about what weir holds, and have no peer.
 func footprintCases(s scale) []benchmark {
-	return []benchmark{flat(manyBids(s, 10_000)), recovery(manyBids(s, 1_000_000)), refusals()}
+	return []benchmark{flat(manyBids(s, 10_000)), recovery(manyBids(s, 1_000_000)), refusals(s)}
 }
 
 func flat(b bids) benchmark {

@@ -14,19 +14,22 @@ import (
 	"github.com/weirdb/weir/tests/limits"
 )
 
-func refusals() benchmark {
+func refusals(s scale) benchmark {
+	cases := slices.Concat(limits.Cases(), limits.MemoryCases())
+	cases = cases[:min(s.of(len(cases)), len(cases))]
+	work := func(t *trial) (float64, error) { return slowestRefusal(t, cases) }
 	small := &system{name: "weir", start: func(t *trial) (database, error) {
 		db := &weirServer{socket: socket{ctx: t.ctx}, server: harness.Server{Dir: t.dir, Config: harness.Config{Args: []string{"--memory", limits.Memory}}}}
 		return db, db.start()
 	}}
 	return benchmark{
 		name: "limits", about: "the slowest refusal of a statement past a limit, with --memory " + limits.Memory, unit: seconds,
-		sides: []side{{system: small, work: slowestRefusal}}, under: sample{figure: 1, memory: 512 << 20},
+		sides: []side{{system: small, work: work}}, under: sample{figure: 1, memory: 512 << 20},
 	}
 }
 
-func slowestRefusal(t *trial) (slowest float64, err error) {
-	for _, c := range slices.Concat(limits.Cases(), limits.MemoryCases()) {
+func slowestRefusal(t *trial, cases []limits.Case) (slowest float64, err error) {
+	for _, c := range cases {
 		for _, n := range c.Past {
 			statements := []string{c.Statements(n)}
 			if c.Code != sql.OutOfMemory {

@@ -57,6 +57,14 @@ func TestWithTooFewReplicas(t *testing.T) {
 	})
 	conn := c.grow(1).connect(0)
 	harness.Run(t, conn, tally)
+	// A new leader that lacks replicas does not tell the journal's end either, so the broker that stays must lead.
+	harness.Eventually(t, "the first broker leads the journal", func() bool {
+		_, _ = admin.AlterPartitionAssignments(t.Context(), kadm.AlterPartitionAssignmentsReq{c.topic: {0: {1, 2}}}) // The result is checked below.
+		_, _ = admin.ElectLeaders(t.Context(), kadm.ElectPreferredReplica, kadm.TopicsSet{c.topic: {0: {}}})
+		topics, _ := admin.ListTopics(t.Context(), c.topic)
+		return topics[c.topic].Partitions[0].Leader == 1
+	})
+	harness.Eventually(t, "it has taken a commit", func() bool { return try(t.Context(), conn, "CREATE TABLE IF NOT EXISTS t ()") == nil })
 
 	second.Kill()
 	harness.Eventually(t, "Kafka has given up the broker", func() bool {
