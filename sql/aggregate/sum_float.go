@@ -107,7 +107,12 @@ func (a floatSum) addChecked(e entry, addend float64) {
 
 func (a floatSum) merge(c, from *cells) {
 	for i, e := range c.entries {
-		a.addChecked(e, a.value(from.entries[i]))
+		addend := a.value(from.entries[i])
+		if sum := math.Float64bits(a.value(e) + addend); !a.single && sum<<1 < infinityBits<<1 {
+			*e.word(a.word) = sum ^ signBit
+		} else {
+			a.addChecked(e, addend)
+		}
 	}
 }
 
