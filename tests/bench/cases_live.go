@@ -144,7 +144,7 @@ func latency(commits, perSecond int) step {
 
 // steadily commits one bid at a time, on a schedule, from several clients. It returns the rate that they achieve.
 func steadily(commits, perSecond int) step {
-	const clients = 8
+	const clients = 32 // Fewer cannot keep the schedule when a commit takes a millisecond.
 	return func(t *trial) (float64, error) {
 		achieved, err := rate(commits, func() error {
 			var running sync.WaitGroup
