@@ -110,8 +110,8 @@ func (s *Store) pebbleOptions(cacheBytes int64) *pebble.Options {
 		Logger: pebbleLogger{s.logger},
 		// From FormatWALSyncChunks on, Pebble tells a damaged log from its end.
 		FormatMajorVersion: pebble.FormatTableFormatV6,
-		// Pebble charges its memtables to the cache.
-		CacheSize:                   cacheBytes + 2*memTableBytes,
+		// Pebble charges its memtables to the cache, a spare one too. If they left no room, each lookup would read a whole Bloom filter.
+		CacheSize:                   max(cacheBytes+2*memTableBytes, (maxMemTables+3)*memTableBytes),
 		MemTableSize:                memTableBytes,
 		MemTableStopWritesThreshold: maxMemTables,
 		// Scattered updates make each compaction rewrite a whole table, so six flushes share one.
