@@ -54,14 +54,14 @@ func TestCatchesBugs(t *testing.T) {
 			for seed := range uint64(20) {
 				w := newWorld(*firstSeed + seed)
 				w.Sabotage = b.sabotage
+				// A bug can do other harm first. A folder that is never synced brings back an old file under a reused name.
 				if _, err := simulate(t, binary, w); err != nil {
-					if t.Logf("%.300v", err); !regexp.MustCompile(b.symptom).MatchString(err.Error()) {
-						t.Errorf("that is not the symptom %q", b.symptom)
+					if t.Logf("%.300v", err); regexp.MustCompile(b.symptom).MatchString(err.Error()) {
+						return
 					}
-					return
 				}
 			}
-			t.Error("the simulation did not notice")
+			t.Errorf("no seed showed the symptom %q", b.symptom)
 		})
 	}
 }
