@@ -146,14 +146,20 @@ type overflow struct {
 // overflows reports whether so many more rows go to the overflow. Before the first do, the delta's own groups move there.
 func (d *Delta) overflows(rows int) bool {
 	if o := d.overflow; o != nil && !d.overflowed && d.Groups.OutgrowsCache() && !d.hasHotGroups() {
-		o.folding.RLock()
-		defer o.folding.RUnlock()
-		o.table.Merge(d.Groups)
+		o.merge(d.Groups)
 		d.Groups, d.overflowed = d.Groups.Emptied(), true
 		d.memory.Release()
 	}
 	d.folded += rows
 	return d.overflowed
+}
+
+// passOn empties the delta into the overflow, and leaves it to take further rows itself.
+func (d *Delta) passOn() error {
+	d.overflow.merge(d.Groups)
+	d.Groups.Reset()
+	d.folded = 0
+	return d.overflow.relieve()
 }
 
 // hasHotGroups reports whether rows often meet a group again, as those of skewed keys do.
@@ -167,6 +173,17 @@ func (o *overflow) fold(folder *aggregate.Folder, rows *types.Batch) error {
 	if err := o.foldShared(folder, rows); err != nil {
 		return err
 	}
+	return o.relieve()
+}
+
+func (o *overflow) merge(groups *aggregate.Table) {
+	o.folding.RLock()
+	defer o.folding.RUnlock()
+	o.table.Merge(groups)
+}
+
+// relieve spills the shared groups unless they fit.
+func (o *overflow) relieve() error {
 	o.measuring.Lock()
 	defer o.measuring.Unlock()
 	if o.whole.memory.Fits(spillCost(o.table.Size())) {

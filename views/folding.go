@@ -64,6 +64,8 @@ func (f *folding) add(rows *types.Batch, removed bool) error {
 	switch {
 	case f.holdsBack:
 		return f.removedMemory.Need(d.Groups.Size()+f.removed.Size(), "The groups that one commit changes in a view that has a TTL and reads no stream")
+	case !removed && d.overflow != nil && f.folder.HasMovedOn(into):
+		return d.passOn()
 	case !removed:
 		return d.relieve()
 	case f.removedMemory.Fits(spillCost(f.removed.Size())):

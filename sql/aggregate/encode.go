@@ -18,7 +18,7 @@ func (t *Table) Encode(dst []byte, first, end int32) []byte {
 	for group := first; group < end; group++ {
 		words := t.pages.entry(group).words(stride)
 		dst = appendWords(dst, words)
-		if len(t.long.ends) > 0 {
+		if t.long.count > 0 {
 			t.shape.eachLongText(words, func(id *uint64) { dst = appendSized(dst, t.long.bytes(int32(*id))) })
 		}
 		for slot := range t.objects.stride {

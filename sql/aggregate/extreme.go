@@ -3,6 +3,7 @@ package aggregate
 import (
 	"math"
 
+	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/types"
 )
 
@@ -20,9 +21,7 @@ func buildExtreme(r *request, kind string, sign int) finisher {
 	t := r.argType()
 	// Of equal values PostgreSQL keeps the later, except for char(n).
 	if class := t.Class(); class == types.Decimals {
-		return r.keep(kind, func(candidate *types.Vector, i int, old *kept) bool {
-			return sign*candidate.Decimals[i].Cmp(old.number) >= 0
-		})
+		return decimalExtreme{place: r.state(kind, 0, func(at place) accumulator { return decimalExtreme{place: at, sign: sign} })}.finish
 	} else if class != types.Ints && class != types.Floats {
 		keepsFirst := t.Is(types.Char) || t.Array
 		return r.keep(kind, func(candidate *types.Vector, i int, old *kept) bool {
@@ -84,4 +83,58 @@ func (a wordExtreme) merge(c, from *cells) {
 	for i, e := range c.entries {
 		*e.word(a.word) = max(*e.word(a.word), *sources[i].word(a.word))
 	}
+}
+
+// A decimalExtreme keeps a numeric in an object that is small, so that many stay in the cache.
+type decimalExtreme struct {
+	place
+	decimalDecoder
+	sign int
+}
+
+func (a decimalExtreme) add(c *cells, args []*types.Vector) error {
+	values := args[0].Decimals[:len(c.entries)]
+	for i := 0; i < len(values); i++ {
+		if i += a.losers(c.objects, c.groups[i:], values[i:]); i < len(values) {
+			a.offer(c, i, values[i])
+		}
+	}
+	return nil
+}
+
+// losers returns how many values, from the first on, plainly leave their groups as they are.
+func (a decimalExtreme) losers(objects *objectPages, groups []int32, values []types.Decimal) int {
+	groups = groups[:len(values)]
+	for i, group := range groups {
+		old, ok := objects.slot(group, a.object).value.(*decimalTotal)
+		if !ok || !old.ExceedsLike(&values[i], a.sign) {
+			return i
+		}
+	}
+	return len(groups)
+}
+
+func (a decimalExtreme) offer(c *cells, i int, value types.Decimal) {
+	if old := peek[decimalTotal](c, i, a.place); old == nil || a.sign*value.Cmp(old.Decimal) >= 0 {
+		change[decimalTotal](c, i, a.place).Decimal = value
+	}
+}
+
+func (a decimalExtreme) merge(c, from *cells) {
+	for i := range c.entries {
+		if later := peek[decimalTotal](from, i, a.place); later != nil {
+			a.offer(c, i, later.Decimal)
+		}
+	}
+}
+
+func (a decimalExtreme) finish(c *cells, out *types.Vector, _ *expr.Env) error {
+	for i := range c.entries {
+		if value := peek[decimalTotal](c, i, a.place); value != nil {
+			out.Decimals[i] = value.Decimal
+		} else {
+			out.SetNull(i)
+		}
+	}
+	return nil
 }

@@ -1,10 +1,8 @@
 package aggregate
 
 import (
-	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/weirdb/weir/sql/types"
 )
@@ -45,10 +43,10 @@ type probe struct {
 	target cells
 	source cells
 	// open has the rows whose group is not known yet.
-	open        []int32
-	differences []uint64
-	slicer      *slicer
-	long        longTexts
+	open, likely []int32
+	differences  []uint64
+	slicer       *slicer
+	long         longTexts
 }
 
 var probes = sync.Pool{New: func() any { return new(probe) }}
@@ -68,7 +66,7 @@ func (x *Index) Len() int { return int(x.count) }
 
 // Size returns the bytes of memory in use.
 func (x *Index) Size() int {
-	return len(x.pages.directory)*pageEntries*x.pages.stride*wordBytes + 4*len(x.slots.cells) + x.long.size()
+	return x.pages.size() + 4*len(x.slots.cells) + x.long.size()
 }
 
 // Reset empties the index and keeps its memory.
@@ -142,7 +140,7 @@ func (x *Index) copyKeys(p *probe, src *Index, from []entry, add bool) {
 			p.keys[i*width+w] = *e.word(w)
 		}
 	}
-	if len(src.long.ends) == 0 {
+	if src.long.count == 0 {
 		return
 	}
 	for key := range slices.Chunk(p.keys, width) {
@@ -177,7 +175,7 @@ func (x *Index) locate(p *probe, groups []int32, add bool) {
 	case x.count == 0 || len(groups) == 1:
 		p.hash(len(groups), x.shape.width)
 		p.open = Span(p.open, 0, len(groups))
-	case 2*len(x.long.owners) > x.Len():
+	case x.shape.isOneText() && x.long.count > x.count/2:
 		x.findOwners(p, groups)
 	default:
 		p.hash(len(groups), x.shape.width)
@@ -192,12 +190,19 @@ func (x *Index) locate(p *probe, groups []int32, add bool) {
 func (x *Index) findOwners(p *probe, groups []int32) {
 	p.hashes, p.open = types.Resized(p.hashes, len(groups)), p.open[:0]
 	for i := range groups {
-		if key := p.keys[2*i : 2*i+2]; key[1] == longText && key[0] < uint64(len(x.long.owners)) {
-			groups[i] = x.long.owners[key[0]]
-		} else {
+		key := p.keys[2*i : 2*i+2]
+		if groups[i] = -1; key[1] == longText && key[0] < uint64(x.long.count) {
+			groups[i] = x.long.records.entry(int32(key[0])).record().owner - 1
+		}
+		if groups[i] < 0 {
 			p.hashes[i], p.open = hashKey(key), append(p.open, int32(i))
 		}
 	}
+	p.likely = p.likely[:0]
+	for _, i := range p.open {
+		p.likely = append(p.likely, int32(home(p.hashes[i])&x.slots.mask()))
+	}
+	fetch(x.slots.cells, p.likely)
 }
 
 func hashKey(key []uint64) uint64 {
@@ -247,47 +252,27 @@ func (x *Index) verify(p *probe, guesses []int32) {
 	p.open = open[:count]
 }
 
-// approach reads the likely entries of the rows in p.open, so that search need not wait for each in turn.
+// approach fetches the likely entries of the rows in p.open, so that search need not wait for each in turn.
 func (x *Index) approach(p *probe) {
-	if x.count < cachedGroups || len(p.open) == 1 {
-		return
+	if x.count >= cachedGroups && len(p.open) > 1 {
+		p.likely = x.slots.likely(p.likely, p.hashes, p.open, x.count)
+		p.source.entries = x.pages.entries(p.source.entries, p.likely)
 	}
-	cells, mask, sum := x.slots.cells, x.slots.mask(), uint64(0)
-	for _, i := range p.open {
-		hash := p.hashes[i]
-		for at := home(hash) & mask; ; at = (at + 1) & mask {
-			cell := atomic.LoadUint32(&cells[at])
-			if group := int32(cell&mask) - 1; cell == 0 {
-				break
-			} else if cell^uint32(hash) <= mask && group < x.count {
-				sum += *x.pages.entry(group).first
-				break
-			}
-		}
-	}
-	runtime.KeepAlive(sum)
 }
 
 // search finds the groups of the rows in p.open.
 func (x *Index) search(p *probe, groups []int32, add bool) {
-	cells, mask, width := x.slots.cells, x.slots.mask(), x.shape.width
+	width := x.shape.width
 	for _, i := range p.open {
 		hash, key := p.hashes[i], p.keys[int(i)*width:][:width]
-		for at := home(hash) & mask; ; at = (at + 1) & mask {
-			cell := atomic.LoadUint32(&cells[at])
-			if cell == 0 {
-				groups[i] = -1
-				if add {
-					groups[i] = x.addKey(key, at, hash)
-				}
-				break
-			}
-			group := int32(cell&mask) - 1
-			if cell^uint32(hash) <= mask && group < x.count && x.pages.entry(group).hasKey(key) {
-				groups[i] = group
-				break
-			}
+		group, at := x.slots.next(hash, home(hash), x.count)
+		for group >= 0 && !x.pages.entry(group).hasKey(key) {
+			group, at = x.slots.next(hash, at+1, x.count)
 		}
+		if group < 0 && add {
+			group = x.addKey(key, at, hash)
+		}
+		groups[i] = group
 	}
 }
 
@@ -307,8 +292,8 @@ func (x *Index) addKey(key []uint64, at uint32, hash uint64) int32 {
 		*e.word(w) = word
 	}
 	x.slots.fill(at, hash, group)
-	if len(x.shape.columns) == 1 && x.shape.columns[0].form >= text && key[1] == longText && key[0] == uint64(len(x.long.owners)) {
-		x.long.owners = append(x.long.owners, group)
+	if x.shape.isOneText() && key[1] == longText {
+		x.long.records.entry(int32(key[0])).record().owner = group + 1
 	}
 	return group
 }

@@ -24,17 +24,11 @@ func firstValue(r *request) finisher {
 }
 
 // A kept is one value of any type, which is never changed.
-type kept struct {
-	// number repeats a numeric, so that comparing with it takes one cache miss and not three.
-	number types.Decimal
-	types.Vector
-}
+type kept struct{ types.Vector }
 
 func (k *kept) settle() *kept {
 	if len(k.Strings) > 0 {
 		k.Strings[0] = strings.Clone(k.Strings[0])
-	} else if len(k.Decimals) > 0 {
-		k.number = k.Decimals[0]
 	}
 	return k
 }

@@ -70,6 +70,8 @@ func newKeyShape(keyTypes []types.Type) keyShape {
 	return shape
 }
 
+func (s *keyShape) isOneText() bool { return len(s.columns) == 1 && s.columns[0].form >= text }
+
 // pack writes the keys of n rows into p.keys. Long strings enter the
 // dictionary if add is set, and otherwise an unknown one matches nothing.
 func (x *Index) pack(p *probe, keys []*types.Vector, n int, add bool) {

@@ -19,7 +19,7 @@ const (
 // together makes a row cost one cache miss, however many aggregates it feeds.
 //
 // This file holds all of the package's pointer arithmetic. It is safe because
-// offsets come only from the Layout that sized the pages.
+// offsets come only from the Layout that sized the pages, or from a string's length.
 type entry struct{ first *uint64 }
 
 func (e entry) word(offset int) *uint64 {
@@ -27,6 +27,17 @@ func (e entry) word(offset int) *uint64 {
 }
 
 func (e entry) words(n int) []uint64 { return unsafe.Slice(e.first, n) }
+
+func (e entry) record() *record { return (*record)(unsafe.Pointer(e.first)) }
+
+// blocksOf returns blocks that cover a string which is inBlocks.
+func blocksOf(text []byte) (a, b, c, d *block) {
+	first, last := unsafe.Pointer(unsafe.SliceData(text)), len(text)-blockBytes
+	return (*block)(first), (*block)(unsafe.Add(first, lesser(blockBytes, last))), (*block)(unsafe.Add(first, lesser(2*blockBytes, last))), (*block)(unsafe.Add(first, last))
+}
+
+// lesser is min with no branch, which the compiler gives any min that leads to an address.
+func lesser(a, b int) int { return b + (a-b)&(int(int64(a-b)>>63)) }
 
 // pages is an array of entries with no pointers for the collector to scan.
 // Unused entries are zero, which is the empty state of every accumulator.
@@ -41,6 +52,8 @@ type pages struct {
 func (p *pages) entry(group int32) entry {
 	return entry{p.directory[group>>pageShift].word(int(group&(pageEntries-1)) * p.stride)}
 }
+
+func (p *pages) size() int { return len(p.directory) * pageEntries * p.stride * wordBytes }
 
 // entries returns the entry of each group, reusing dst.
 func (p *pages) entries(dst []entry, groups []int32) []entry {

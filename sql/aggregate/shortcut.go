@@ -34,10 +34,14 @@ type places struct {
 	base   int64
 }
 
+func (x *Index) suitsShortcut(keys []*types.Vector, n int) bool {
+	const minRows = 64
+	return n >= minRows && len(keys) == 1 && x.shape.columns[0].form <= bigInt && !keys[0].MayHaveNulls()
+}
+
 // shortcutFor returns the places in which to look for a batch of keys, if there are any.
 func (x *Index) shortcutFor(keys []*types.Vector, n int) places {
-	const minRows = 64
-	if n < minRows || len(keys) != 1 || x.shape.columns[0].form > bigInt || keys[0].MayHaveNulls() {
+	if !x.suitsShortcut(keys, n) {
 		return places{}
 	}
 	if x.shortcut == nil {

@@ -75,6 +75,28 @@ func (s *slots) vacancy(hash uint64) uint32 {
 	return at
 }
 
+// next returns the first id below count, from a slot on, that may have some hash, and its slot.
+// It is -1, with a vacant slot, if there is none.
+func (s *slots) next(hash uint64, at uint32, count int32) (int32, uint32) {
+	for mask := s.mask(); ; at++ {
+		cell := atomic.LoadUint32(&s.cells[at&mask])
+		if id := int32(cell&mask) - 1; cell == 0 || cell^uint32(hash) <= mask && id < count {
+			return id, at & mask
+		}
+	}
+}
+
+// likely returns the first id that next gives for each of the chosen hashes, for those that have one. It reuses ids.
+func (s *slots) likely(ids []int32, hashes []uint64, chosen []int32, count int32) []int32 {
+	ids = ids[:0]
+	for _, i := range chosen {
+		if id, _ := s.next(hashes[i], home(hashes[i]), count); id >= 0 {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
 // fetchHomes sets out to the first slot of each hash, and starts to fetch those.
 func (s *slots) fetchHomes(hashes []uint64, out []int32) {
 	mask := s.mask()

@@ -20,9 +20,17 @@ func (t *decimalTotal) size() int {
 	return int(unsafe.Sizeof(*t)+unsafe.Sizeof(big.Int{})) + t.Coefficient().BitLen()/8
 }
 
+type decimalDecoder struct{}
+
+func (decimalDecoder) decode(data []byte) (object, error) {
+	value, _, err := types.DecodeDecimal(data)
+	return &decimalTotal{value}, err
+}
+
 // A decimalSum adds up numerics, or their squares.
 type decimalSum struct {
 	place
+	decimalDecoder
 	squares bool
 }
 
@@ -33,11 +41,18 @@ func (r *request) decimalSum(kind string, squares bool) func(c *cells, i int) ty
 		a.place = r.state("scaled "+kind, a.n, func(at place) accumulator { a.place = at; return a })
 		return a.total
 	}
-	return decimalSum{place: r.state(kind, 0, func(at place) accumulator { return decimalSum{at, squares} })}.total
+	return decimalSum{place: r.state(kind, 0, func(at place) accumulator { return decimalSum{place: at, squares: squares} })}.total
 }
 
 func (a decimalSum) add(c *cells, args []*types.Vector) error {
-	for i, value := range args[0].Decimals[:len(c.entries)] {
+	values := args[0].Decimals[:len(c.entries)]
+	for i := 0; i < len(values); i++ {
+		if !a.squares {
+			if i += addLike(c.objects, c.groups[i:], values[i:], a.object); i == len(values) {
+				break
+			}
+		}
+		value := values[i]
 		if a.squares {
 			value = value.Mul(value)
 		}
@@ -47,6 +62,18 @@ func (a decimalSum) add(c *cells, args []*types.Vector) error {
 	return nil
 }
 
+// addLike adds values until one would change more than its total's coefficient, and returns how many it added.
+func addLike(objects *objectPages, groups []int32, values []types.Decimal, object int) int {
+	groups = groups[:len(values)]
+	for i, group := range groups {
+		slot := objects.slot(group, object)
+		if total, ok := slot.value.(*decimalTotal); !ok || slot.borrowed || !total.AddLike(&values[i]) {
+			return i
+		}
+	}
+	return len(groups)
+}
+
 func (a decimalSum) merge(c, from *cells) {
 	for i := range c.entries {
 		if addend := peek[decimalTotal](from, i, a.place); addend != nil {
@@ -54,11 +81,6 @@ func (a decimalSum) merge(c, from *cells) {
 			total.Decimal = total.Add(addend.Decimal)
 		}
 	}
-}
-
-func (decimalSum) decode(data []byte) (object, error) {
-	value, _, err := types.DecodeDecimal(data)
-	return &decimalTotal{value}, err
 }
 
 func (a decimalSum) total(c *cells, i int) types.Decimal {

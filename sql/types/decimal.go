@@ -153,6 +153,26 @@ func (d Decimal) Cmp(e Decimal) int {
 	return x.Cmp(y)
 }
 
+// isLike reports whether d and e are small and have one scale, so that their coefficients can stand for them.
+func (d *Decimal) isLike(e *Decimal) bool {
+	return d.scale == e.scale && d.form|e.form == finite && d.large == nil && e.large == nil
+}
+
+// ExceedsLike reports whether d and e are small, have one scale, and sign × d is above sign × e.
+func (d *Decimal) ExceedsLike(e *Decimal, sign int) bool {
+	return d.isLike(e) && int64(sign)*d.coefficient > int64(sign)*e.coefficient
+}
+
+// AddLike adds e to d and reports true, if they and their sum are small and have one scale.
+func (d *Decimal) AddLike(e *Decimal) bool {
+	sum := d.coefficient + e.coefficient
+	if !d.isLike(e) || (sum^d.coefficient)&(sum^e.coefficient) < 0 || sum == math.MinInt64 {
+		return false
+	}
+	d.coefficient = sum
+	return true
+}
+
 // Float64 returns the nearest float, which is infinite or 0 if d is out of range.
 func (d Decimal) Float64() float64 {
 	if d.isSmall() && magnitude(d.coefficient) <= 1<<53 && int(d.scale) < len(floatPowersOfTen) {

@@ -20,6 +20,20 @@ type Fields struct {
 	Stride, Len   int
 
 	numbers []pointed
+	// ids is what the strings of uuids borrow.
+	ids [][uuidBytes]byte
+}
+
+// Recycle declares that nothing borrows from earlier fields any more.
+func (f *Fields) Recycle() { f.ids = f.ids[:0] }
+
+func (f *Fields) newIDs() [][uuidBytes]byte {
+	const mostKept = 1 << 16
+	if len(f.ids)+f.Len > cap(f.ids) {
+		f.ids = make([][uuidBytes]byte, 0, max(f.Len, min(2*cap(f.ids), mostKept)))
+	}
+	f.ids = f.ids[:len(f.ids)+f.Len]
+	return f.ids[len(f.ids)-f.Len:]
 }
 
 func (f *Fields) at(i int) (start, length int) {
@@ -42,6 +56,11 @@ func (f *Fields) walk() (fieldWalk, int) {
 	last := (f.Len - 1) * f.Stride
 	_, _, _ = f.Before[last], f.After[last], f.Data[:len(f.Data)+FieldPadding]
 	return fieldWalk{unsafe.Pointer(unsafe.SliceData(f.Data)), unsafe.Pointer(&f.Before[0]), unsafe.Pointer(&f.After[0])}, f.Stride * 4
+}
+
+// from returns the walk that starts at an offset.
+func (w fieldWalk) from(offset int) fieldWalk {
+	return fieldWalk{w.data, unsafe.Add(w.before, offset), unsafe.Add(w.after, offset)}
 }
 
 // window returns the bytes from the start of the field at offset on, and how many of them are the field's.
@@ -162,13 +181,19 @@ func (v *Vector) setCommonBools(fields *Fields, others []int32) []int32 {
 }
 
 func (v *Vector) setCommonUUIDs(fields *Fields, others []int32) []int32 {
-	ids := make([][uuidBytes]byte, fields.Len)
+	ids := fields.newIDs()
 	walk, step := fields.walk()
-	for i := range ids {
-		w, n := walk.window(i * step)
-		if v.Strings[i] = Borrow(ids[i][:]); !w.uuid(&ids[i], n) && !decodeUUID(&ids[i], fields.Text(i)) {
+	for i := 0; i < len(ids); i++ {
+		if i += readUUIDs(ids[i:], walk.from(i*step), step); i == len(ids) {
+			break
+		}
+		if w, n := walk.window(i * step); !w.uuid(&ids[i], n) && !decodeUUID(&ids[i], fields.Text(i)) {
 			others = append(others, int32(i))
 		}
+	}
+	out := v.Strings[:len(ids)]
+	for i := range ids {
+		out[i] = Borrow(ids[i][:])
 	}
 	return others
 }

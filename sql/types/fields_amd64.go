@@ -26,7 +26,31 @@ func readShortInts(out []int64, walk fieldWalk, step int, greatest uint64) (done
 	return readShortIntsPortable(out, done, walk, step, greatest)
 }
 
+func readLongInts(out []int64, walk fieldWalk, step int) (done int) {
+	if hasAVX2 {
+		return readLongIntsAVX2(out, &walk, step, &numberTables)
+	}
+	return 0
+}
+
+func readUUIDs(out [][uuidBytes]byte, walk fieldWalk, step int) (done int) {
+	if hasAVX2 {
+		return readUUIDsAVX2(out, &walk, step, &uuidGather)
+	}
+	return 0
+}
+
 // No kernel accepts an empty out.
+
+// readLongIntsAVX2 stops before the first field that is not a bigint of digits alone, more than a pointed has.
+//
+//go:noescape
+func readLongIntsAVX2(out []int64, walk *fieldWalk, step int, tables *numberConstants) (done int)
+
+// readUUIDsAVX2 stops before the first field that does not have groups of 8, 4, 4, 4 and 12 digits.
+//
+//go:noescape
+func readUUIDsAVX2(out [][uuidBytes]byte, walk *fieldWalk, step int, gather *[2][32]byte) (done int)
 
 // readShortIntsAVX2 takes four fields at a time, and stops before the first four of which one is not short.
 //
@@ -41,6 +65,15 @@ func readTimestampsAVX2(out []int64, walk *fieldWalk, step int, tables *timestam
 
 // zeroLane is the index with which a byte shuffle gives a zero.
 const zeroLane = 0x80
+
+// uuidGather picks a uuid's digits: first from its first and last 16 bytes, then from the 32 after its first two.
+var uuidGather = func() [2][32]byte {
+	const z = zeroLane
+	return [2][32]byte{
+		{0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 14, 15, z, z, z, 0, 1, 2, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15},
+		{z, z, z, z, z, z, z, z, z, z, z, z, z, z, 14, 15, 1, z, z, z, z, z, z, z, z, z, z, z, z, z, z, z},
+	}
+}()
 
 type numberConstants struct {
 	// The 16 bytes from align[n] on are a shuffle that moves the first n bytes to the end.

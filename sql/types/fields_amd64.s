@@ -3,10 +3,12 @@
 
 // The kernels keep the next result in DI and the end of them in R8, the data in
 // SI, the next field's bounds in R9 and R10, and the step between bounds in R11.
-#define START_WALK \
+// A result has 1<<shift bytes.
+#define START_WALK(shift) \
 	MOVQ out_base+0(FP), DI       \
 	MOVQ out_len+8(FP), R8        \
-	LEAQ (DI)(R8*8), R8           \
+	SHLQ $shift, R8               \
+	ADDQ DI, R8                   \
 	MOVQ walk+24(FP), AX          \
 	MOVQ fieldWalk_data(AX), SI   \
 	MOVQ fieldWalk_before(AX), R9 \
@@ -20,14 +22,26 @@
 	INCQ    AX        \
 	SUBQ    AX, CX
 
-// STORE writes AX as the result, and goes on to the next field if there is one.
-#define STORE(next) \
-	MOVQ AX, (DI) \
-	ADDQ $8, DI   \
+// NEXT goes on to the next field if there is one.
+#define NEXT(label) \
 	ADDQ R11, R9  \
 	ADDQ R11, R10 \
 	CMPQ DI, R8   \
-	JB   next
+	JB   label
+
+// STORE writes AX as the result, and goes on.
+#define STORE(label) \
+	MOVQ AX, (DI) \
+	ADDQ $8, DI   \
+	NEXT(label)
+
+// DONE returns the number of results.
+#define DONE(shift) \
+	SUBQ out_base+0(FP), DI \
+	SHRQ $shift, DI         \
+	MOVQ DI, done+48(FP)    \
+	VZEROUPPER              \
+	RET
 
 // SPREAD repeats a 32-bit constant over a register.
 #define SPREAD(value, register) \
@@ -36,7 +50,7 @@
 	VPBROADCASTD X0, register
 
 TEXT ·readPointedAVX2(SB), NOSPLIT, $0-48
-	START_WALK
+	START_WALK(3)
 	MOVQ tables+40(FP), R12
 	SPREAD(0x30303030, X8)  // '0'
 	SPREAD(0x1e1e1e1e, X9)  // '.' ^ '0'
@@ -103,7 +117,7 @@ miss:
 #define TIMESTAMP_LENGTHS (1<<10 | 1<<16 | 0xff<<19)
 
 TEXT ·readTimestampsAVX2(SB), NOSPLIT, $0-56
-	START_WALK
+	START_WALK(3)
 	MOVQ    $0, missed+48(FP)
 	MOVQ    tables+40(FP), R12
 	VMOVDQU timestampConstants_pattern(R12), Y8
@@ -200,7 +214,7 @@ miss:
 	VPBLENDD $mask, Y5, Y2, Y2
 
 TEXT ·readShortIntsAVX2(SB), NOSPLIT, $0-56
-	START_WALK
+	START_WALK(3)
 	SPREAD(0x30303030, Y8)  // '0'
 	SPREAD(0x09090909, Y9)
 	SPREAD(0x010a010a, Y10) // 10, 1
@@ -240,8 +254,105 @@ four:
 	JB         four
 
 stop:
-	SUBQ out_base+0(FP), DI
-	SHRQ $3, DI
-	MOVQ DI, done+48(FP)
-	VZEROUPPER
-	RET
+	DONE(3)
+
+// func readUUIDsAVX2(out [][uuidBytes]byte, walk *fieldWalk, step int, gather *[2][32]byte) (done int)
+TEXT ·readUUIDsAVX2(SB), NOSPLIT, $0-56
+	START_WALK(4)
+	MOVQ    gather+40(FP), R12
+	VMOVDQU (R12), Y6
+	VMOVDQU 32(R12), Y7
+	SPREAD(0x30303030, Y8)  // '0'
+	SPREAD(0x09090909, Y9)
+	SPREAD(0x20202020, Y10) // to lower case
+	SPREAD(0x61616161, Y11) // 'a'
+	SPREAD(0x05050505, Y12)
+	SPREAD(0x0a0a0a0a, Y13)
+	SPREAD(0x01100110, Y14) // 16, 1
+	SPREAD(0x2d2d2d2d, Y5)  // '-'
+
+field:
+	FIELD
+	CMPQ CX, $36
+	JNE  stop
+
+	// Y1 has the dashes, and the digits that Y0 lacks.
+	VMOVDQU     (SI)(AX*1), X0
+	VINSERTI128 $1, 20(SI)(AX*1), Y0, Y0
+	VMOVDQU     2(SI)(AX*1), Y1
+	VPCMPEQB    Y5, Y1, Y2
+	VPMOVMSKB   Y2, DX
+	CMPL        DX, $(1<<6|1<<11|1<<16|1<<21)
+	JNE         stop
+	VPSHUFB     Y6, Y0, Y0
+	VPSHUFB     Y7, Y1, Y1
+	VPOR        Y1, Y0, Y0
+
+	// Y0 counts from 0 and Y1 from a. One of them must be in range.
+	VPOR     Y10, Y0, Y1
+	VPSUBB   Y11, Y1, Y1
+	VPSUBB   Y8, Y0, Y0
+	VPSUBUSB Y9, Y0, Y2
+	VPSUBUSB Y12, Y1, Y3
+	VPMINUB  Y2, Y3, Y2
+	VPTEST   Y2, Y2
+	JNZ      stop
+
+	VPADDUSB     Y13, Y1, Y1
+	VPMINUB      Y1, Y0, Y0
+	VPMADDUBSW   Y14, Y0, Y0
+	VEXTRACTI128 $1, Y0, X1
+	VPACKUSWB    X1, X0, X0
+	VMOVDQU      X0, (DI)
+	ADDQ         $const_uuidBytes, DI
+	NEXT(field)
+
+stop:
+	DONE(4)
+
+// func readLongIntsAVX2(out []int64, walk *fieldWalk, step int, tables *numberConstants) (done int)
+TEXT ·readLongIntsAVX2(SB), NOSPLIT, $0-56
+	START_WALK(3)
+	MOVQ tables+40(FP), R12
+	SPREAD(0x30303030, Y8)  // '0'
+	SPREAD(0x09090909, Y10)
+	SPREAD(0x010a010a, Y11) // 10, 1
+	SPREAD(0x00010064, Y12) // 100, 1
+	SPREAD(0x00012710, Y13) // 10000, 1
+	MOVQ $10000000000000000, R13
+
+field:
+	FIELD
+	SUBQ $(const_pointedBytes+1), CX
+	CMPQ CX, $(const_longDigits-const_pointedBytes)
+	JAE  stop
+
+	// The low half of Y0 gets the last 16 digits, and the high half ends with those before them.
+	VMOVDQU     (SI)(AX*1), X1
+	ADDQ        CX, AX
+	VPXOR       X8, X1, X1
+	VPSHUFB     (numberConstants_align+1)(R12)(CX*1), X1, X1
+	VPXOR       1(SI)(AX*1), X8, X0
+	VINSERTI128 $1, X1, Y0, Y0
+	VPSUBUSB    Y10, Y0, Y1
+	VPTEST      Y1, Y1
+	JNZ         stop
+
+	VPMADDUBSW   Y11, Y0, Y0
+	VPMADDWD     Y12, Y0, Y0
+	VPACKUSDW    Y0, Y0, Y0
+	VPMADDWD     Y13, Y0, Y0
+	VEXTRACTI128 $1, Y0, X1
+	VPEXTRD      $1, X1, DX
+	VMOVQ        X0, CX
+	MOVL         CX, AX
+	SHRQ         $32, CX
+	IMUL3Q       $100000000, AX, AX
+	IMULQ        R13, DX
+	ADDQ         CX, AX
+	ADDQ         DX, AX
+	JS           stop
+	STORE(field)
+
+stop:
+	DONE(3)

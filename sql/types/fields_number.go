@@ -1,9 +1,6 @@
 package types
 
-import (
-	"math/bits"
-	"unsafe"
-)
+import "math/bits"
 
 // A pointed is a number in its usual spelling: perhaps a minus sign, and then
 // up to pointedBytes of digits, one of which may be a point. From the top, its
@@ -14,6 +11,8 @@ const (
 	pointedBytes = 16
 	tailBits     = 5
 	digitsShift  = tailBits + 1
+	// longDigits is the most that a bigint has.
+	longDigits = 19
 
 	notPointed pointed = -1
 )
@@ -35,9 +34,9 @@ var divisors = func() (powers [1 << digitsShift]float64) {
 	return powers
 }()
 
-// unsigned returns the number in n bytes, if those are up to 19 digits.
+// unsigned returns the number in n bytes, if those are up to longDigits digits.
 func (w *window) unsigned(offset, n uint) (x uint64, ok bool) {
-	if n-1 >= 19 {
+	if n-1 >= longDigits {
 		return 0, n == 0
 	}
 	end, head := offset+n, (n-1)&7+1
@@ -81,9 +80,8 @@ func readPointedPortable(out []pointed, walk fieldWalk, step int) {
 // pointed reads the fields from first on, of which there are some, into their places in the result.
 func (f *Fields) pointed(first int) []pointed {
 	walk, step := f.walk()
-	walk.before, walk.after = unsafe.Add(walk.before, first*step), unsafe.Add(walk.after, first*step)
 	f.numbers = Resized(f.numbers, f.Len)
-	readPointed(f.numbers[first:], walk, step)
+	readPointed(f.numbers[first:], walk.from(first*step), step)
 	return f.numbers
 }
 
@@ -118,12 +116,15 @@ func settleInts(out []int64, numbers []pointed, greatest int64) int {
 func (v *Vector) setCommonInts(fields *Fields, others []int32) []int32 {
 	_, greatest := v.Type.Kind.IntRange()
 	walk, step := fields.walk()
-	short := readShortInts(v.Ints, walk, step, uint64(greatest))
-	if short == fields.Len {
+	done := readShortInts(v.Ints, walk, step, uint64(greatest))
+	if done < fields.Len && v.Type.Kind == Int8 {
+		done += readLongInts(v.Ints[done:], walk.from(done*step), step)
+	}
+	if done == fields.Len {
 		return others
 	}
-	numbers := fields.pointed(short)
-	for i := short; ; i++ {
+	numbers := fields.pointed(done)
+	for i := done; ; i++ {
 		if i += settleInts(v.Ints[i:], numbers[i:], greatest); i == len(numbers) {
 			return others
 		}

@@ -83,6 +83,30 @@ func TestSetCommonAgreesWithAppendText(t *testing.T) {
 	}
 }
 
+// Kernels stop at the first field that they cannot read, so each flaw comes after some fields that have none.
+func TestKernelsMeetEveryByteInEveryPlace(t *testing.T) {
+	for name, sound := range map[string][]string{
+		"int8": {"9223372036854775807", "100000000000000000", "12345678901234567"}, "uuid": {"A0EEBC99-9c0b-4ef8-bb6d-6bb9bd380F11"},
+	} {
+		typ := typeNamed(t, name)
+		for _, text := range sound {
+			for flaw := range len(text) * 256 {
+				flawed := []byte(text)
+				flawed[flaw/256] = byte(flaw)
+				texts, got := []string{text, string(flawed), text}, NewVector(typ)
+				others := got.SetCommon(fieldsOf(texts), nil, nil)
+				for i, text := range texts {
+					want := NewVector(typ)
+					err := want.AppendText(" "[:BoolInt(name == "int8")]+text, nil)
+					if left := slices.Contains(others, int32(i)); left && i != 1 || !left && (err != nil || Compare(got, i, want, 0) != 0) {
+						t.Fatalf("%q as %s: left to the parser: %t; that gives %v, %v", text, name, left, want, err)
+					}
+				}
+			}
+		}
+	}
+}
+
 func FuzzSetCommon(f *testing.F) {
 	for _, text := range usualSpellings {
 		f.Add(text)

@@ -79,6 +79,7 @@ func (d *Decoder) Widen(columns int) {
 
 // Start moves on to a chunk.
 func (d *Decoder) Start(chunk *Chunk) {
+	d.fields.Recycle()
 	d.batch.Len, d.skips, d.counted, d.lines = 0, nil, 0, 0
 	d.chunkState = chunkState{data: chunk.data, line: chunk.line, lineEnd: chunk.lineEnd, header: chunk.first && d.options.Header}
 	if d.options.Format == Binary {
@@ -109,7 +110,7 @@ func (d *Decoder) checkEncoding() {
 	d.checked = true
 }
 
-// Next returns the chunk's next batch, or nil at its end. Its strings borrow the chunk.
+// Next returns the chunk's next batch, or nil at its end. Its strings borrow the chunk, and last until the next Start at most.
 func (d *Decoder) Next() (*types.Batch, error) {
 	if d.options.Format == Binary {
 		d.line += int64(d.batch.Len)
