@@ -40,6 +40,7 @@ type Decoder struct {
 }
 
 type chunkState struct {
+	chunk *Chunk
 	// data[:whole] is the chunk, of which data[:end] is valid text. Unescaped values follow it.
 	data                 []byte
 	position, end, whole int
@@ -81,7 +82,7 @@ func (d *Decoder) Widen(columns int) {
 func (d *Decoder) Start(chunk *Chunk) {
 	d.fields.Recycle()
 	d.batch.Len, d.skips, d.counted, d.lines = 0, nil, 0, 0
-	d.chunkState = chunkState{data: chunk.data, line: chunk.line, lineEnd: chunk.lineEnd, header: chunk.first && d.options.Header}
+	d.chunkState = chunkState{chunk: chunk, data: chunk.data, line: chunk.line, lineEnd: chunk.lineEnd, header: chunk.first && d.options.Header}
 	if d.options.Format == Binary {
 		if chunk.first {
 			d.position, _ = headerLength(d.data) // The splitter has checked it.

@@ -97,10 +97,16 @@ func (d *Decoder) plainText(start, end int) (plainStart, plainEnd int, literal b
 	d.strayQuote = d.strayQuote || o.plain && o.Format == CSV && !isQuotedWhole(raw, o.Quote)
 	// It goes after the chunk's own bytes, which error messages still need.
 	start = len(d.data)
-	d.data = slices.Grow(d.unescape(d.data, raw), padding)
+	if room := len(raw) + padding; cap(d.data)-start < room {
+		// The chunk keeps the larger buffer, so that the next to reuse it need not grow it again.
+		d.data = slices.Grow(d.data, room)
+		d.chunk.data = d.data[:len(d.chunk.data)]
+	}
+	d.data = d.unescape(d.data, raw)
 	return start, len(d.data), true
 }
 
+// unescape appends to dst, which has room for raw.
 func (d *Decoder) unescape(dst, raw []byte) []byte {
 	o := &d.options
 	if o.Format == Text {
@@ -110,19 +116,20 @@ func (d *Decoder) unescape(dst, raw []byte) []byte {
 		}
 		return dst
 	}
-	quoted := false
+	out, n := dst[len(dst):][:len(raw)], 0
+	quote, escape, quoted := o.Quote, o.Escape, false
 	for i := 0; i < len(raw); i++ {
 		switch c := raw[i]; {
-		case quoted && c == o.Escape && i+1 < len(raw) && (raw[i+1] == o.Quote || raw[i+1] == o.Escape):
+		case c == escape && quoted && i+1 < len(raw) && (raw[i+1] == quote || raw[i+1] == escape):
 			i++
-			dst = append(dst, raw[i])
-		case c == o.Quote:
+			out[n], n = raw[i], n+1
+		case c == quote:
 			quoted = !quoted
 		default:
-			dst = append(dst, c)
+			out[n], n = c, n+1
 		}
 	}
-	return dst
+	return dst[:len(dst)+n]
 }
 
 // The control characters that the text format writes as a backslash and a letter.

@@ -154,27 +154,30 @@ func (d *Decoder) breaksAreProper() bool {
 // line's end and the quotes around a field.
 func (d *Decoder) trimFields(marks []int32, hasQuotes bool) {
 	s, spare, width := &d.rows, &d.spare, len(d.columns)
-	spare.after = append(spare.after[:0], marks[1:]...)
-	after := spare.after
-	if s.after = after; d.lineEnd == endCRLF {
-		for i := width - 1; i < len(after); i += width {
-			after[i]--
-		}
+	fields := len(marks) - 1
+	spare.after = types.Resized(spare.after, fields)
+	if s.after = spare.after; hasQuotes {
+		spare.before, spare.literal = types.Resized(spare.before, fields), types.Resized(spare.literal, fields)
+		s.before, s.literal = spare.before, spare.literal
 	}
-	if !hasQuotes {
-		return
+	if hasQuotes && d.options.Format == CSV {
+		s.trimQuotes(marks, d.data, d.options.Quote)
+	} else if copy(s.after, marks[1:]); hasQuotes {
+		copy(s.before, marks)
+		clear(s.literal)
 	}
-	spare.before, spare.literal = append(spare.before[:0], marks[:len(after)]...), types.Resized(spare.literal, len(after))
-	before, literal := spare.before[:len(after)], spare.literal[:len(after)]
-	if s.before, s.literal = before, literal; d.options.Format == Text {
-		clear(literal)
-		return
+	for i := width - 1; i < fields && d.lineEnd == endCRLF; i += width {
+		s.after[i]--
 	}
-	data, quote := d.data, d.options.Quote
-	for i := range after {
-		literal[i] = data[before[i]+1] == quote
-		quotes := int32(types.BoolInt(literal[i]))
-		before[i], after[i] = before[i]+quotes, after[i]-quotes
+}
+
+func (s *rowSet) trimQuotes(marks []int32, data []byte, quote byte) {
+	start, ends := marks[0], marks[1:]
+	before, after, literal := s.before[:len(ends)], s.after[:len(ends)], s.literal[:len(ends)]
+	for i, end := range ends {
+		quoted := data[start+1] == quote
+		quotes := int32(types.BoolInt(quoted))
+		literal[i], before[i], after[i], start = quoted, start+quotes, end-quotes, end
 	}
 }
 
