@@ -78,7 +78,7 @@ func shorten(query string) string {
 func (s inspector) PreparedStatements() (list []pgcatalog.Prepared) {
 	for _, name := range slices.Sorted(maps.Keys(s.statements)) {
 		st := s.statements[name]
-		row := pgcatalog.Prepared{Name: name, Statement: auth.Redact(st.text), Time: st.prepared, Params: st.params, FromSQL: st.fromSQL}
+		row := pgcatalog.Prepared{Name: name, Statement: auth.Redact(st.text), Time: st.since, Params: st.params, FromSQL: st.fromSQL}
 		if st.isQuery() {
 			row.Results = st.plan.Types()
 		}

@@ -86,7 +86,7 @@ func (st *statement) weight() int {
 
 // dropPrepared forgets a prepared statement, if there is one of that name.
 func (s *Session) dropPrepared(name string) {
-	if st := s.statements[name]; st != nil {
+	if st := s.statements[name].statement; st != nil {
 		delete(s.statements, name)
 		s.memory.preparedBytes -= st.weight()
 		s.memory.prepared.Release()

@@ -125,7 +125,7 @@ func (p *portal) bindValues(b *Binding) error {
 	}
 	if len(b.Values) != len(st.params) {
 		return sql.Errorf(sql.ProtocolViolation, `bind message supplies %d parameters, but prepared statement "%s" requires %d`,
-			len(b.Values), st.name, len(st.params))
+			len(b.Values), b.Statement, len(st.params))
 	}
 	p.values = p.values[:0]
 	// Only rows on their way into a relation may borrow memory that is used again.

@@ -6,7 +6,7 @@ import (
 	"github.com/weirdb/weir/sql/parser/ast"
 )
 
-// Many drivers send a query's whole text each time they run it, so a session
+// Many drivers send a query's whole text each time they run it, some under a new name, so a session
 // remembers its latest short ones, with their plans and executors.
 const (
 	recentStatements = 16
@@ -58,7 +58,7 @@ func (s *Session) lookUp(r request) recent {
 func (s *Session) recall(r request, paramOIDs []uint32) *statement {
 	known := s.lookUp(r)
 	st := known.statement
-	if st == nil || !slices.Equal(known.paramOIDs, paramOIDs) {
+	if st == nil || st.replanned || !slices.Equal(known.paramOIDs, paramOIDs) {
 		return nil
 	}
 	if st.isPlanned() && st.plannedFor != s.planKey(s.txn.engine.Catalog()) {

@@ -62,7 +62,7 @@ type Session struct {
 	settings, initial, reported *settings.Values
 
 	txn        transaction
-	statements map[string]*statement
+	statements map[string]prepared
 	portals    map[string]*portal // the named ones, which include cursors
 	// The unnamed statement and portal change with each query, so they skip the maps.
 	unnamedStatement *statement
@@ -92,7 +92,7 @@ func (r *Registry) Open(login Login, client Client) (*Session, error) {
 	}
 	s := &Session{
 		registry: r, client: client, login: login, started: r.db.Now(), closed: make(chan struct{}),
-		statements: map[string]*statement{}, portals: map[string]*portal{}, channels: map[string]struct{}{},
+		statements: map[string]prepared{}, portals: map[string]*portal{}, channels: map[string]struct{}{},
 	}
 	rand.Read(s.secret[:])
 	s.ctx.renew()

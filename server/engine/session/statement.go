@@ -16,7 +16,6 @@ import (
 
 // A statement is a parsed command, with its plan if it needs one.
 type statement struct {
-	name string
 	text string        // all that was parsed, which the tree's positions refer to
 	tree ast.Statement // nil for an empty query
 	// query is the part of tree that is planned, or nil.
@@ -34,12 +33,19 @@ type statement struct {
 	// described is set when clients may know the result's columns, which from
 	// then on cannot change.
 	described bool
+	// replanned is set once its parameters have types from an earlier plan.
+	replanned bool
 
 	// spare is a closed portal, kept for its executor and buffers.
 	spare *portal
 
-	prepared int64 // when
-	fromSQL  bool
+	fromSQL bool
+}
+
+// A prepared statement is one under a name. Several names may share it.
+type prepared struct {
+	*statement
+	since int64
 }
 
 // A planKey is everything besides its text that a plan depends on.
@@ -141,10 +147,8 @@ func (s *Session) Prepare(name, text string, paramOIDs []uint32) error {
 	if err := s.admit(tree); err != nil {
 		return err
 	}
-	if name == "" {
-		if st := s.recall(r, paramOIDs); st != nil {
-			return s.store(name, st)
-		}
+	if st := s.recall(r, paramOIDs); st != nil {
+		return s.store(name, st)
 	}
 	st := newStatement(text, tree)
 	for _, oid := range paramOIDs {
@@ -154,9 +158,7 @@ func (s *Session) Prepare(name, text string, paramOIDs []uint32) error {
 		}
 		st.params = append(st.params, t)
 	}
-	if name == "" {
-		s.remember(r, trees, paramOIDs, st)
-	}
+	s.remember(r, trees, paramOIDs, st)
 	return s.store(name, st)
 }
 
@@ -168,11 +170,11 @@ func (s *Session) store(name string, st *statement) error {
 	if err := s.refresh(st); err != nil {
 		return err
 	}
-	st.name, st.described, st.prepared = name, true, s.statementTime
+	st.described = true
 	switch {
 	case name == "":
 		s.unnamedStatement = st
-	case s.statements[name] != nil:
+	case s.statements[name].statement != nil:
 		return sql.Errorf(sql.DuplicatePreparedStatement, `prepared statement "%s" already exists`, name)
 	case len(s.statements) >= sql.MaxPreparedStatements:
 		return sql.Errorf(sql.ProgramLimitExceeded, "a session can have %d prepared statements at most", sql.MaxPreparedStatements)
@@ -180,7 +182,7 @@ func (s *Session) store(name string, st *statement) error {
 		if err := s.reservePrepared(st); err != nil {
 			return err
 		}
-		s.statements[strings.Clone(name)] = st
+		s.statements[strings.Clone(name)] = prepared{st, s.statementTime}
 	}
 	return nil
 }
@@ -216,6 +218,7 @@ func (s *Session) planFor(st *statement, definitions *catalog.Catalog) error {
 	if fresh.Locks {
 		needs.AddLock()
 	}
+	st.replanned = st.plan != nil
 	st.plan, st.plannedFor, st.params, st.needs = fresh, key, fresh.Params, needs
 	return nil
 }
@@ -231,7 +234,7 @@ func (s *Session) findStatement(name string) (*statement, error) {
 		}
 		return s.unnamedStatement, nil
 	}
-	if st := s.statements[name]; st != nil {
+	if st := s.statements[name].statement; st != nil {
 		return st, nil
 	}
 	return nil, sql.Errorf(sql.InvalidSQLStatementName, `prepared statement "%s" does not exist`, name)
