@@ -21,6 +21,7 @@ type Inserts struct {
 	queues     []*Queue
 	savepoints []savepoint
 	spare      []*Writer
+	gathering  gathering
 	// ended counts the writers that a savepoint or an edit follows, and aside those of them that SetAside has dealt with.
 	ended, aside int
 }
@@ -107,6 +108,7 @@ func (in *Inserts) Delta(view *views.View) *views.Delta {
 
 // Edit starts an UPDATE or a DELETE on a view. It comes after the rows so far, and before all later ones.
 func (in *Inserts) Edit(view *views.View, since int64) *views.Editor {
+	in.gathering.fold()
 	in.ended = len(in.writers) + 1
 	return in.addWriter(nil, view).deltas[0].Edit(since)
 }
@@ -138,7 +140,9 @@ func (in *Inserts) Writer(stream *Stream) (*Writer, error) {
 			return nil, err
 		}
 	}
-	return in.WriterAt(stream, 0), nil
+	w = in.WriterAt(stream, 0)
+	w.gathering = &in.gathering
+	return w, nil
 }
 
 // WriterAt returns a new writer for the committer, whose results must follow from the proposal.
@@ -178,6 +182,7 @@ func (in *Inserts) exported(relation *catalog.Relation, route export.Route, colu
 
 // Savepoint starts new deltas. Savepoints are numbered from 0.
 func (in *Inserts) Savepoint() {
+	in.gathering.fold()
 	saved := savepoint{writers: len(in.writers)}
 	in.ended = saved.writers
 	for _, e := range in.exports {
@@ -202,6 +207,8 @@ func (in *Inserts) Reset() {
 }
 
 func (in *Inserts) cutBack(to savepoint) {
+	in.gathering.drop()
+	in.gathering.writer = nil
 	in.reopen(to.writers)
 	for _, w := range in.writers[to.writers:] {
 		w.release()
@@ -227,6 +234,7 @@ func (in *Inserts) cutBack(to savepoint) {
 
 // Release forgets a savepoint and those after it, and merges their deltas into the earlier ones.
 func (in *Inserts) Release(number int) {
+	in.gathering.fold()
 	kept := in.savepoints[number].writers
 	in.savepoints = in.savepoints[:number]
 	in.reopen(in.open())
@@ -247,6 +255,7 @@ func (in *Inserts) Freeze() views.Layers {
 	if in.IsEmpty() {
 		return nil
 	}
+	in.gathering.fold()
 	frozen := views.Layers{}
 	for _, w := range in.writers {
 		for _, delta := range w.deltas {
@@ -260,7 +269,7 @@ func (in *Inserts) Freeze() views.Layers {
 // Finish appends the deltas that hold something, oldest first, and the row counts.
 // The deltas are valid until Reset.
 func (in *Inserts) Finish(deltas []*views.Delta, counts []Count) ([]*views.Delta, []Count) {
-	if len(in.savepoints) > 0 {
+	if in.gathering.fold(); len(in.savepoints) > 0 {
 		in.Release(0)
 	}
 	for _, w := range in.writers {

@@ -33,6 +33,8 @@ type Stream struct {
 	members []member
 	// rowByRow is set if a row can reach one window by several ways, which must all come before the next row's.
 	rowByRow bool
+	// gathers is what mayGather reports.
+	gathers bool
 }
 
 // A member is a stream that rows reach.
@@ -69,6 +71,7 @@ func Compile(id catalog.ID, definitions *Definitions) (*Stream, error) {
 	s.rowByRow = slices.ContainsFunc(s.members, func(m member) bool {
 		return m.queued && m.relation.Derivation.Window != nil && s.ways(m.derived, map[catalog.ID]int{}) > 1
 	})
+	s.gathers = s.mayGather()
 	return s, nil
 }
 
@@ -175,17 +178,23 @@ func (f *feed) insert(rows *types.Batch, state *views.State, to taker) (err erro
 	return err
 }
 
-func (f *feed) pass(number int, rows *types.Batch, state *views.State, to taker) error {
-	m, change := &f.stream.members[number], &f.changes[number]
-	change.rows[0] = views.Rows{Relation: m.relation.ID, Batch: rows}
+// change returns the coming of some rows to a member, which is valid until its next.
+func (f *feed) change(number int, rows *types.Batch, state *views.State) *views.Change {
+	change := &f.changes[number]
+	change.rows[0] = views.Rows{Relation: f.stream.members[number].relation.ID, Batch: rows}
 	change.Change = views.Change{Before: state, After: state, Rows: change.rows[:], Now: f.now}
+	return &change.Change
+}
+
+func (f *feed) pass(number int, rows *types.Batch, state *views.State, to taker) error {
+	m, change := &f.stream.members[number], f.change(number, rows, state)
 	for _, view := range m.views {
-		if err := to.delta(view).Follow(&change.Change); err != nil {
+		if err := to.delta(view).Follow(change); err != nil {
 			return err
 		}
 	}
 	for _, reader := range m.readers {
-		err := f.stream.members[reader].derived.Follow(&change.Change, func(rows *types.Batch) error { return f.pass(reader, rows, state, to) })
+		err := f.stream.members[reader].derived.Follow(change, func(rows *types.Batch) error { return f.pass(reader, rows, state, to) })
 		if err != nil {
 			return err
 		}

@@ -28,5 +28,6 @@ func (s *Stream) Tapped(taps func(stream catalog.ID) []*views.View) *Stream {
 	if len(wider.Views) == len(s.Views) {
 		return s
 	}
+	wider.gathers = wider.mayGather()
 	return &wider
 }

@@ -66,6 +66,7 @@ type job struct {
 type encodedBatch struct{ member, end, rows int }
 
 func startWorkers(source copySource, writer *Writer, skips *copyformat.SkipCounter) *workerPool {
+	writer.gathering.fold()
 	count := min(runtime.GOMAXPROCS(0), runtime.NumCPU(), maxWorkers)
 	p := &workerPool{writer: writer, skips: skips, jobs: make([]job, count*jobsPerWorker), queue: make(chan *job, count*jobsPerWorker), stopped: make(chan struct{})}
 	for i := range p.jobs {

@@ -16,12 +16,18 @@ type Writer struct {
 	// outlets has one for each of the stream's members, which is nil if its rows are not kept.
 	outlets []outlet
 	feed    feed
+	// gathering is the transaction's, or nil for the committer's writers.
+	gathering *gathering
 }
 
 // Insert adds rows that have all of the stream's columns. After an error the
 // transaction must roll back, at least to its last savepoint.
 func (w *Writer) Insert(rows *types.Batch, state *views.State) error {
-	return w.feed.insert(rows, state, w)
+	if !w.gathering.take(w, rows) {
+		return w.feed.insert(rows, state, w)
+	}
+	w.feed.counts[0] += int64(rows.Len)
+	return w.keep(0, rows)
 }
 
 func (w *Writer) delta(view int) *views.Delta { return w.deltas[view] }

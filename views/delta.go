@@ -108,6 +108,13 @@ func (d *Delta) Follow(change *Change) error {
 	return d.View.named(f.settleRemoved())
 }
 
+// FollowLate is Follow for rows whose statement has ended. A failure waits for the next read or the commit.
+func (d *Delta) FollowLate(change *Change) {
+	if d.failure == nil {
+		d.failure = d.Follow(change)
+	}
+}
+
 // Build adds all the rows that the view's sources have in a state.
 func (d *Delta) Build(state *State) error { return d.BuildAt(state, 0) }
 

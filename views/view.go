@@ -68,6 +68,24 @@ func (v *View) InCascade() bool {
 	return v.follows() && (v.Relation.TTL != nil || v.Layout.IsTimed() || v.Query.FollowsViews())
 }
 
+// TakesAnyRow reports whether no row can fail the view, and the time at which one is folded makes no difference.
+func (v *View) TakesAnyRow() bool {
+	return v.Private == nil && !v.Layout.IsTimed() && v.Layout.TakesAnyRow() && isHarmless(v.Query.Input)
+}
+
+// isHarmless reports whether a node reads one relation, and computes nothing that can fail.
+func isHarmless(node plan.Node) bool {
+	switch node := node.(type) {
+	case *plan.Filter:
+		return expr.AreHarmless(node.Conditions) && isHarmless(node.Input)
+	case *plan.Project:
+		return expr.AreHarmless(node.Exprs) && isHarmless(node.Input)
+	case *plan.Scan:
+		return true
+	}
+	return false
+}
+
 // keyed reports whether the view has GROUP BY. Without, its one group is there even when empty.
 func (v *View) keyed() bool { return v.Layout.KeyColumns() > 0 }
 

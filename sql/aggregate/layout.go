@@ -150,6 +150,21 @@ func (l *Layout) KeyColumns() int { return len(l.keys) }
 // NeedsOrder reports whether rows must be folded, and tables merged, in their order of arrival.
 func (l *Layout) NeedsOrder() bool { return l.ordered }
 
+// TakesAnyRow reports whether folding fails for no row.
+func (l *Layout) TakesAnyRow() bool {
+	computed := slices.Clone(l.keys)
+	for _, in := range l.inputs {
+		if in.fedBy != nil {
+			return false
+		}
+		computed = append(append(computed, in.filter), in.args...)
+		for _, order := range in.order {
+			computed = append(computed, order.Expr)
+		}
+	}
+	return expr.AreHarmless(computed)
+}
+
 // Describe names each state and its place, so that stored groups are never read with another layout.
 func (l *Layout) Describe() []string {
 	description := []string{fmt.Sprintf("key: %d words", l.shape.width)}

@@ -44,6 +44,11 @@ func IsHarmless(e Expr) bool {
 	})
 }
 
+// AreHarmless reports whether each of some expressions is nil or IsHarmless.
+func AreHarmless(list []Expr) bool {
+	return !slices.ContainsFunc(list, func(e Expr) bool { return e != nil && !IsHarmless(e) })
+}
+
 // eval computes the branch for at least the given rows. If whole, the result has
 // a value for every row of the batch, and otherwise one for each of rows.
 func (b *branch) eval(batch *types.Batch, rows []int32) (result *types.Vector, whole bool, err error) {
