@@ -34,7 +34,7 @@ func TestRunsOfSmallInserts(t *testing.T) {
 			rows[i] = []any{serial, key(), random.IntN(5)}
 		}
 		read := "table of_a union all table of_b order by 1, 5"
-		next := []string{read, read, "savepoint p", "release p; savepoint p", "rollback to p", "commit; " + begin, "rollback; " + begin, "copy"}[random.IntN(8)]
+		next := []string{read, read, "savepoint p", "release p; savepoint p", "rollback to p", "savepoint p; rollback to p", "commit; " + begin, "rollback; " + begin, "copy"}[random.IntN(9)]
 		serial++
 		data := strings.Repeat(fmt.Sprintf("%d,%s,1\n", serial, long), []int{1, 3000}[random.IntN(2)])
 		var results []string
