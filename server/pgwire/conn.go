@@ -121,6 +121,10 @@ func (c *conn) serveMessage() error {
 	if last {
 		return c.ready()
 	}
+	// A client that sends more slowly than it is served can work through its answers meanwhile.
+	if c.in.buffered() == 0 && len(c.out.buffer) >= smallBuffer {
+		return c.out.flush()
+	}
 	return c.out.flushIfFull()
 }
 
