@@ -18,6 +18,7 @@ type Preview struct {
 
 	own, from          cells
 	all, targets, back []int32
+	links              []link
 	// results are the cells that hold the states after each row.
 	results []int32
 }
@@ -68,19 +69,32 @@ func (p *Preview) copyGroups(src *Table, groups, into []int32) {
 	}
 }
 
+// A link is how far the merges of one group have come: the cell to build on, and the rows that are left.
+type link struct{ previous, row, end int32 }
+
 // chain lists the merges that make the results. Where order does not show, a row's own cell serves for its result.
+// The groups take turns, so that the processor need not finish one merge before it starts the next.
 func (p *Preview) chain(lengths []int32, firstCopy int32) {
-	targets, back, row := p.targets[:0], p.back[:0], int32(0)
+	links, row := p.links[:0], int32(0)
 	for i, length := range lengths {
-		previous := firstCopy + int32(i)
-		for _, result := range p.results[row:][:length] {
-			if targets, back = append(targets, result), append(back, previous); result != row {
-				targets, back = append(targets, result), append(back, row)
-			}
-			previous, row = result, row+1
+		if length > 0 {
+			links, row = append(links, link{firstCopy + int32(i), row, row + length}), row+length
 		}
 	}
-	p.targets, p.back = targets, back
+	targets, back, results := p.targets[:0], p.back[:0], p.results
+	for len(links) > 0 {
+		kept := 0
+		for _, l := range links {
+			result := results[l.row]
+			if targets, back = append(targets, result), append(back, l.previous); result != l.row {
+				targets, back = append(targets, result), append(back, l.row)
+			}
+			links[kept] = link{result, l.row + 1, l.end}
+			kept += int(types.BoolInt(l.row+1 < l.end))
+		}
+		links = links[:kept]
+	}
+	p.targets, p.back, p.links = targets, back, links
 }
 
 // Read sets out to the value of a call after each row of the last Run.

@@ -73,8 +73,8 @@ func (t *Table) Thaw() {
 
 // AddGroups adds n empty groups to a table whose layout has no keys.
 func (t *Table) AddGroups(n int) {
-	for range n {
-		t.addEntry()
+	for t.count += int32(n); len(t.pages.directory)*pageEntries < t.Len(); {
+		t.pages.addPage()
 	}
 	t.objects.reach(t.Len())
 }
