@@ -1,6 +1,8 @@
 package streams
 
 import (
+	"slices"
+
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/aggregate"
 	"github.com/weirdb/weir/sql/expr"
@@ -9,7 +11,7 @@ import (
 	"github.com/weirdb/weir/views"
 )
 
-// none ends a list of rows or of windows.
+// none ends a list of windows.
 const none = -1
 
 // maxRunPairs bounds the rows times the windows of one run.
@@ -29,9 +31,9 @@ type Windows struct {
 	folder     *aggregate.Folder
 	arguments  gatherer
 
-	// These describe the batch in hand. following links each row to the next of its group.
+	// These describe the batch in hand. sorted has its rows by group, and otherwise in order.
 	rows         *types.Batch
-	following    []int32
+	sorted       []int32
 	opens, stops []bool
 	// active has the groups that have rows left, and runs what they take in this step.
 	active []int32
@@ -39,8 +41,8 @@ type Windows struct {
 	pairs  pairs
 }
 
-// A run is length rows of one group, from first to last.
-type run struct{ group, first, last, length int32 }
+// A run is length rows of one group, from first on in Windows.sorted.
+type run struct{ group, first, length int32 }
 
 // pairs lists rows, each with a window.
 type pairs struct{ rows, windows []int32 }
@@ -79,14 +81,7 @@ func (w *Windows) takeBatch() error {
 	if err != nil {
 		return err
 	}
-	w.following, w.active = types.Resized(w.following, len(groups)), w.active[:0]
-	for row := len(groups) - 1; row >= 0; row-- {
-		g := &w.groups[groups[row]]
-		if g.nextRow == none {
-			w.active = append(w.active, groups[row])
-		}
-		w.following[row], g.nextRow = g.nextRow, int32(row)
-	}
+	w.sortRows(groups)
 	w.opens = flagged(w.opens, w.rows, w.stream.Plan.Open)
 	w.stops = flagged(w.stops, w.rows, w.stream.Plan.Emit, w.stream.Plan.Close)
 	for len(w.active) > 0 {
@@ -95,6 +90,27 @@ func (w *Windows) takeBatch() error {
 		}
 	}
 	return w.checkSize()
+}
+
+// sortRows sorts a batch's rows by counting those of each group, and makes those groups active.
+func (w *Windows) sortRows(groupOf []int32) {
+	groups, active, end := w.groups, w.active[:0], int32(0)
+	for _, group := range groupOf {
+		if groups[group].left++; groups[group].left == 1 {
+			active = append(active, group)
+		}
+	}
+	for _, group := range active {
+		end += groups[group].left
+		groups[group].next = end
+	}
+	sorted := types.Resized(w.sorted, len(groupOf))
+	for row, group := range slices.Backward(groupOf) {
+		g := &groups[group]
+		g.next--
+		sorted[g.next] = int32(row)
+	}
+	w.sorted, w.active = sorted, active
 }
 
 // flagged tells the rows that meet one of some conditions, among those that use no aggregate.
@@ -133,17 +149,17 @@ func (w *Windows) step() error {
 
 // startRuns finds each active group's next run of up to limit rows, and opens the window that its first row asks for.
 func (w *Windows) startRuns(limit int32) error {
-	hasOpen, following := w.stream.Plan.Open != nil, w.following
+	hasOpen, opens, stops := w.stream.Plan.Open != nil, w.opens, w.stops
 	w.runs = w.runs[:0]
 	for _, group := range w.active {
 		g := &w.groups[group]
-		row := g.nextRow
-		for hasOpen && g.open == 0 && row != none && !w.opens[row] {
-			row = following[row]
+		for hasOpen && g.open == 0 && g.left > 0 && !opens[w.sorted[g.next]] {
+			g.next, g.left = g.next+1, g.left-1
 		}
-		if g.nextRow = row; row == none {
+		if g.left == 0 {
 			continue
 		}
+		row := w.sorted[g.next]
 		if g.open == sql.MaxOpenWindows && w.opens[row] {
 			return sql.Errorf(sql.ProgramLimitExceeded, "a group cannot have more than %d open windows", sql.MaxOpenWindows).
 				WithHint("Windows open faster than they close. Send rows that meet the CLOSE condition, or define the stream anew.")
@@ -151,14 +167,14 @@ func (w *Windows) startRuns(limit int32) error {
 		if g.open == 0 || w.opens[row] {
 			w.open(g)
 		}
-		last, length, longest := row, int32(1), limit
+		rows, length := w.sorted[g.next:][:min(g.left, limit)], 1
 		if g.open > 1 {
-			longest = min(limit, maxRunPairs/g.open)
+			rows = rows[:min(len(rows), maxRunPairs/int(g.open))]
 		}
-		for next := following[row]; length < longest && next != none && !w.stops[last] && !w.opens[next]; next = following[next] {
-			last, length = next, length+1
+		for length < len(rows) && !stops[rows[length-1]] && !opens[rows[length]] {
+			length++
 		}
-		w.runs = append(w.runs, run{group, row, last, length})
+		w.runs = append(w.runs, run{group, g.next, int32(length)})
 	}
 	w.active = w.active[:0]
 	return nil
@@ -166,11 +182,11 @@ func (w *Windows) startRuns(limit int32) error {
 
 // pairRuns pairs the rows of each run, less its last few, with each window of its group.
 func (w *Windows) pairRuns(less int32) {
-	rows, windows, following := w.pairs.rows[:0], w.pairs.windows[:0], w.following
+	rows, windows := w.pairs.rows[:0], w.pairs.windows[:0]
 	for i := range w.runs {
 		r := &w.runs[i]
 		for window := w.groups[r.group].oldest; window != none; window = w.newer[window] {
-			for row, left := r.first, r.length-less; left > 0; row, left = following[row], left-1 {
+			for _, row := range w.sorted[r.first:][:r.length-less] {
 				rows, windows = append(rows, row), append(windows, window)
 			}
 		}
@@ -185,9 +201,9 @@ func (w *Windows) advance() {
 		r := &w.runs[i]
 		g := &w.groups[r.group]
 		for window := g.oldest; window != none; window = w.newer[window] {
-			rows, windows = append(rows, r.last), append(windows, window)
+			rows, windows = append(rows, w.sorted[r.first+r.length-1]), append(windows, window)
 		}
-		if g.nextRow = w.following[r.last]; g.nextRow != none {
+		if g.next, g.left = g.next+r.length, g.left-r.length; g.left > 0 {
 			active = append(active, r.group)
 		}
 	}

@@ -135,9 +135,8 @@ func (l *lookahead) shorten(w *Windows) {
 	}
 	for i := 0; i < len(w.runs) && len(due) > 0; i++ {
 		r := &w.runs[i]
-		end := r.last
-		for r.last, r.length = r.first, 1; r.last != end && !l.due[r.last]; r.length++ {
-			r.last = w.following[r.last]
+		if at := slices.IndexFunc(w.sorted[r.first:][:r.length], func(row int32) bool { return l.due[row] }); at >= 0 {
+			r.length = int32(at + 1)
 		}
 	}
 	for _, row := range due {

@@ -39,8 +39,8 @@ type group struct {
 	oldest, newest int32
 	// open counts its windows, and wasOpen those that it had before the commit.
 	open, wasOpen int32
-	// nextRow is the first of its rows in the batch that has not been taken yet.
-	nextRow int32
+	// It has so many rows left in the batch, from next on in Windows.sorted.
+	next, left int32
 }
 
 func newOpenWindows(stream *views.Derived) openWindows {
@@ -65,7 +65,7 @@ func (o *openWindows) find(rows *types.Batch) ([]int32, error) {
 	if o.groupOf = o.index.Insert(o.rowKeys.Columns, rows.Len, o.groupOf); o.index.Len() == known {
 		return o.groupOf, nil
 	}
-	o.groups = append(o.groups, slices.Repeat([]group{{oldest: none, newest: none, nextRow: none}}, o.index.Len()-known)...)
+	o.groups = append(o.groups, slices.Repeat([]group{{oldest: none, newest: none}}, o.index.Len()-known)...)
 	o.chosen = types.Resized(o.chosen, len(o.groups)-known)
 	for row, group := range o.groupOf {
 		if int(group) >= known {
