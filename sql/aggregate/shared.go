@@ -9,11 +9,8 @@ import (
 	"github.com/weirdb/weir/sql/types"
 )
 
-// A goroutine keeps so many groups, or bytes of slices, for itself. More do not fit its cache.
-const (
-	privateGroups     = 1 << 16
-	privateSliceBytes = 4 << 20
-)
+// A goroutine keeps so many groups for itself. More do not fit its cache.
+const privateGroups = 1 << 16
 
 // A SharedTable lets several goroutines fold into one table. Once groups outgrow
 // the processor's cache, that beats a table for each: it takes the memory of
@@ -68,11 +65,8 @@ func (s *SharedTable) knownKeys() knownKeys {
 }
 
 // OutgrowsCache reports whether further rows are better folded into a shared table than into t.
-// Objects take too long to update under its lock, so their size is no reason.
-func (t *Table) OutgrowsCache() bool {
-	s := t.layout.slicing()
-	return t.Len() > privateGroups || s != nil && s.objects == 0 && t.objects.size() > privateSliceBytes
-}
+// Objects and slices take too long to update under its lock, so their size is no reason.
+func (t *Table) OutgrowsCache() bool { return t.Len() > privateGroups }
 
 // HasMovedOn reports whether the batch that f has just folded into t met only the newer half of many groups.
 // Keys that rise with time do that, and t is then best emptied into a shared table while it fits the cache.
