@@ -2,8 +2,10 @@ package streams
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/weirdb/weir/sql"
+	"github.com/weirdb/weir/sql/catalog"
 	"github.com/weirdb/weir/sql/exec"
 	"github.com/weirdb/weir/sql/expr"
 	"github.com/weirdb/weir/sql/plan"
@@ -34,6 +36,8 @@ type copySource struct {
 	env     *expr.Env
 	// state is what the views of a stream join its rows to.
 	state *views.State
+	// unread are the places among the supplied columns of those whose values nothing needs.
+	unread []int
 }
 
 // An inserter takes a batch. With an error it returns the row at fault, or -1.
@@ -41,7 +45,7 @@ type inserter func(rows *types.Batch) (int, error)
 
 // CopyToStream starts a COPY into a stream.
 func CopyToStream(writer *Writer, state *views.State, target *plan.Target, options copyformat.Options, env *expr.Env) *Copy {
-	c := newCopy(copySource{target, options, env, state})
+	c := newCopy(copySource{target, options, env, state, unreadInputs(target, writer.stream)})
 	c.insert = func(rows *types.Batch) (int, error) {
 		if err := writer.Insert(rows, state); err != nil {
 			return writer.stream.blame(rows, state, err)
@@ -55,9 +59,22 @@ func CopyToStream(writer *Writer, state *views.State, target *plan.Target, optio
 	return c
 }
 
+func unreadInputs(target *plan.Target, stream *Stream) (unread []int) {
+	// The error of a constraint quotes the whole row.
+	if len(target.Checks) > 0 || slices.ContainsFunc(target.Relation.Columns, func(c catalog.Column) bool { return c.NotNull }) {
+		return nil
+	}
+	for position, input := range target.Sources {
+		if input >= 0 && !stream.reads(position) {
+			unread = append(unread, input)
+		}
+	}
+	return unread
+}
+
 // CopyToTable starts a COPY into a table.
 func CopyToTable(writer exec.Writer, target *plan.Target, options copyformat.Options, env *expr.Env) *Copy {
-	c := newCopy(copySource{target, options, env, nil})
+	c := newCopy(copySource{target: target, options: options, env: env})
 	c.insert = func(rows *types.Batch) (int, error) { return c.reader.builder.Insert(writer, rows) }
 	return c
 }
@@ -145,6 +162,7 @@ type chunkReader struct {
 func (s copySource) newReader() *chunkReader {
 	decoder := copyformat.NewDecoder(s.options, s.target.Relation.Name, s.target.Inputs, &s.env.Format)
 	decoder.Widen(len(s.target.Relation.Columns))
+	decoder.Ignore(s.unread)
 	return &chunkReader{env: s.env, decoder: decoder, builder: exec.NewRowBuilder(s.target, s.env)}
 }
 

@@ -136,6 +136,14 @@ func (s *Stream) ways(to *views.Derived, known map[catalog.ID]int) (ways int) {
 	return min(ways, 2)
 }
 
+// reads reports whether anything that the stream's rows reach needs one of their columns.
+func (s *Stream) reads(position int) bool {
+	id, first := s.Relation.ID, &s.members[0]
+	return s.Relation.Target != "" ||
+		slices.ContainsFunc(first.views, func(view int) bool { return s.Views[view].Query.Reads(id, position) }) ||
+		slices.ContainsFunc(first.readers, func(reader int) bool { return s.members[reader].derived.Query.Reads(id, position) })
+}
+
 // A taker is where a feed leaves its rows.
 type taker interface {
 	// delta returns the delta of one of Stream.Views.

@@ -214,6 +214,14 @@ func errDerived(relation *catalog.Relation) error {
 		WithDetail("It is derived from other relations.").WithHint("Write to those instead.")
 }
 
+// Reads reports whether Input needs the column at some position of a relation.
+func (v *View) Reads(relation catalog.ID, position int) bool {
+	return anyNode(v.Input, func(node Node) bool {
+		scan, ok := node.(*Scan)
+		return ok && scan.Relation.ID == relation && slices.Contains(scan.Positions, position)
+	})
+}
+
 // Scanned returns the stream of each scan of one in Input.
 func (d *Derived) Scanned() (streams []catalog.ID) {
 	anyNode(d.Input, func(node Node) bool {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	simdutf8 "github.com/segmentio/asm/utf8"
+
 	"github.com/weirdb/weir/sql"
 )
 
@@ -171,7 +173,7 @@ func CheckText(text string) error {
 
 // InvalidOffset returns where text first fails CheckText, or -1.
 func InvalidOffset(text string) int {
-	if len(text) <= 64 && isPlainASCII(text) || strings.IndexByte(text, 0) < 0 && utf8.ValidString(text) {
+	if len(text) <= 64 && isPlainASCII(text) || strings.IndexByte(text, 0) < 0 && simdutf8.Valid(Bytes(text)) {
 		return -1
 	}
 	for i, r := range text {

@@ -22,6 +22,8 @@ type Decoder struct {
 	filler   byte
 	// segment is segmentBytes, or less after Widen.
 	segment int
+	// ignored is empty, or flags the columns that are left as empty text.
+	ignored []bool
 
 	chunkState
 	skipping
@@ -76,6 +78,18 @@ func NewDecoder(options Options, relation string, columns []types.Column, format
 // most of them, batches get fewer rows: a field may be a single byte.
 func (d *Decoder) Widen(columns int) {
 	d.segment = min(segmentBytes, maxValues*max(1, len(d.columns))/max(1, columns))
+}
+
+// Ignore says that nothing reads some columns. Those in which no value can be wrong are then not built.
+func (d *Decoder) Ignore(columns []int) {
+	for _, c := range columns {
+		if t := d.columns[c].Type; (t.Is(types.Text) || t.Is(types.Varchar)) && t.Mod == 0 && !d.options.plain && !d.options.HasDefault {
+			if d.ignored == nil {
+				d.ignored = make([]bool, len(d.columns))
+			}
+			d.ignored[c] = true
+		}
+	}
 }
 
 // Start moves on to a chunk.
@@ -204,6 +218,10 @@ func (d *Decoder) matchHeader() error {
 // parseColumn fills one column. A bad value cuts the batch short of its row, unless that is to be skipped.
 func (d *Decoder) parseColumn(c int) {
 	o, v := &d.options, d.batch.Columns[c]
+	if flagged(d.ignored, c) {
+		v.Resize(d.batch.Len)
+		return
+	}
 	fields := d.column(c, d.batch.Len)
 	d.others = v.SetCommon(fields, d.format, d.others[:0])
 	if len(d.others) < fields.Len && (d.markersParse || v.Type.Class() == types.Strings) {

@@ -108,20 +108,23 @@ func following(word, previous uint64) uint64 { return word<<1 | previous>>63 }
 func (d *Decoder) siftQuotes(separators, oddities []uint64) (rows int) {
 	var inside, closing uint64
 	separator := uint64(1) << 63 // The segment starts a field.
-	for i := range d.blocks {
-		b := &d.blocks[i]
+	blocks := d.blocks
+	separators, oddities = separators[:len(blocks)], oddities[:len(blocks)]
+	for i := range blocks {
+		b := &blocks[i]
 		// A byte is inside if the number of quotes up to and including it is odd.
-		odd := b.quotes ^ b.quotes<<1
+		quotes := b.quotes
+		odd := quotes ^ quotes<<1
 		odd ^= odd << 2
 		odd ^= odd << 4
 		odd ^= odd << 8
 		odd ^= odd << 16
 		inside = odd ^ odd<<32 ^ uint64(int64(inside)>>63)
-		b.lineEnds, b.otherBreaks, separators[i] = b.lineEnds&^inside, b.otherBreaks&^inside, separators[i]&^inside
-		openedLate := b.quotes & inside &^ following(separators[i], separator)
-		closedEarly := following(b.quotes&^inside, closing) &^ (separators[i] | b.otherBreaks)
-		oddities[i], separator, closing = openedLate|closedEarly, separators[i], b.quotes&^inside
-		rows += bits.OnesCount64(b.lineEnds)
+		lineEnds, otherBreaks, outside := b.lineEnds&^inside, b.otherBreaks&^inside, separators[i]&^inside
+		openedLate := quotes & inside &^ following(outside, separator)
+		closedEarly := following(quotes&^inside, closing) &^ (outside | otherBreaks)
+		b.lineEnds, b.otherBreaks, separators[i], oddities[i] = lineEnds, otherBreaks, outside, openedLate|closedEarly
+		separator, closing, rows = outside, quotes&^inside, rows+bits.OnesCount64(lineEnds)
 	}
 	return rows
 }
@@ -185,11 +188,13 @@ func (s *rowSet) trimQuotes(marks []int32, data []byte, quote byte) {
 func (d *Decoder) unescapeOddities(marks []int32) bool {
 	s, done := &d.rows, -1
 	passed := 0 // the separators before the block
+	// An escape of the text format can be wrong in any column.
+	ignores := d.ignored != nil && d.options.Format == CSV
 	for i, oddities := range d.oddities {
 		for ; oddities != 0; oddities &= oddities - 1 {
 			below := oddities ^ (oddities - 1)
 			field := passed + bits.OnesCount64(d.separators[i]&below)
-			if field == done || field >= len(s.after) {
+			if field == done || field >= len(s.after) || ignores && d.ignored[uint32(field)%uint32(len(d.ignored))] {
 				continue
 			}
 			start := int(marks[field]) + 1
