@@ -116,19 +116,19 @@ func (d *dictionary) search(text string, hash uint64, add bool) int32 {
 
 // longTexts is the buffers for looking up some rows of a column.
 type longTexts struct {
-	// open has the places in rows whose id is not known yet.
-	rows, ids, open, likely []int32
-	hashes                  []uint64
-	records                 []entry
+	// owners has that of each row's record, or 0. open has the places in rows whose id is not known yet.
+	rows, ids, owners, open, likely []int32
+	hashes                          []uint64
+	records                         []entry
 }
 
 // lookupAll sets t.ids to what lookup gives for the texts in t.rows. It takes
 // each step for all of them before the next, so that the cache misses overlap.
 func (d *dictionary) lookupAll(t *longTexts, texts []string, add bool) {
 	n := len(t.rows)
-	if t.ids = types.Resized(t.ids, n); d.count == 0 || n <= 1 {
+	if t.ids, t.owners = types.Resized(t.ids, n), types.Resized(t.owners, n); d.count == 0 || n <= 1 {
 		for i, row := range t.rows {
-			t.ids[i] = d.lookup(texts[row], add)
+			t.ids[i], t.owners[i] = d.lookup(texts[row], add), 0
 		}
 		return
 	}
@@ -139,8 +139,10 @@ func (d *dictionary) lookupAll(t *longTexts, texts []string, add bool) {
 	d.slots.guess(t.hashes, t.ids, d.count)
 	t.records = d.records.entries(t.records, t.ids)
 	d.fetchRest(t)
+	records, owners := t.records[:n], t.owners[:n]
 	for i, row := range t.rows {
-		if !d.holds(t.records[i].record(), texts[row]) {
+		r := records[i].record()
+		if owners[i] = r.owner; !d.holds(r, texts[row]) {
 			t.open = append(t.open, int32(i))
 		}
 	}
@@ -150,7 +152,9 @@ func (d *dictionary) lookupAll(t *longTexts, texts []string, add bool) {
 	t.likely = d.slots.likely(t.likely, t.hashes, t.open, d.count)
 	t.records = d.records.entries(t.records, t.likely)
 	for _, i := range t.open {
-		t.ids[i] = d.search(texts[t.rows[i]], t.hashes[i], add)
+		if t.ids[i], owners[i] = d.search(texts[t.rows[i]], t.hashes[i], add), 0; t.ids[i] >= 0 {
+			owners[i] = d.records.entry(t.ids[i]).record().owner
+		}
 	}
 }
 

@@ -54,7 +54,7 @@ var probes = sync.Pool{New: func() any { return new(probe) }}
 func getProbe() *probe { return probes.Get().(*probe) }
 
 func (p *probe) release() {
-	p.target.objects, p.source.objects = nil, nil
+	p.target.objects, p.source.objects, p.long.rows = nil, nil, p.long.rows[:0]
 	if p.slicer != nil && p.slicer.slicing != nil {
 		p.slicer.release()
 	}
@@ -93,12 +93,7 @@ func (x *Index) Insert(keys []*types.Vector, n int, groups []int32) []int32 {
 func (x *Index) insertMissing(keys []*types.Vector, groups []int32) {
 	p := getProbe()
 	defer p.release()
-	rows, count := types.Resized(p.from, len(groups)), 0
-	for row, group := range groups {
-		rows[count] = int32(row)
-		count += int(uint32(group) >> 31)
-	}
-	if p.from = rows[:count]; count == 0 {
+	if p.from = withoutGroup(p.from, groups); len(p.from) == 0 {
 		return
 	}
 	all := &types.Batch{Columns: keys}
@@ -106,7 +101,7 @@ func (x *Index) insertMissing(keys []*types.Vector, groups []int32) {
 		x.missing = types.NewBatch(all.Types()...)
 	}
 	x.missing.Gather(all, p.from)
-	p.groups = x.lookup(x.missing.Columns, count, p.groups, true)
+	p.groups = x.lookup(x.missing.Columns, len(p.from), p.groups, true)
 	for i, row := range p.from {
 		groups[row] = p.groups[i]
 	}
@@ -175,8 +170,8 @@ func (x *Index) locate(p *probe, groups []int32, add bool) {
 	case x.count == 0 || len(groups) == 1:
 		p.hash(len(groups), x.shape.width)
 		p.open = Span(p.open, 0, len(groups))
-	case x.shape.isOneText() && x.long.count > x.count/2:
-		x.findOwners(p, groups)
+	case x.shape.isOneText() && 2*len(p.long.rows) > len(groups):
+		x.takeOwners(p, groups)
 	default:
 		p.hash(len(groups), x.shape.width)
 		x.slots.guess(p.hashes, groups, x.count)
@@ -186,23 +181,31 @@ func (x *Index) locate(p *probe, groups []int32, add bool) {
 	x.search(p, groups, add)
 }
 
-// findOwners finds keys that are one long string with no second hash, and leaves the other rows in p.open.
-func (x *Index) findOwners(p *probe, groups []int32) {
-	p.hashes, p.open = types.Resized(p.hashes, len(groups)), p.open[:0]
+// takeOwners gives the keys that are one long string the groups that came with their ids, and leaves the other rows in p.open.
+func (x *Index) takeOwners(p *probe, groups []int32) {
 	for i := range groups {
-		key := p.keys[2*i : 2*i+2]
-		if groups[i] = -1; key[1] == longText && key[0] < uint64(x.long.count) {
-			groups[i] = x.long.records.entry(int32(key[0])).record().owner - 1
-		}
-		if groups[i] < 0 {
-			p.hashes[i], p.open = hashKey(key), append(p.open, int32(i))
-		}
+		groups[i] = -1
 	}
-	p.likely = p.likely[:0]
-	for _, i := range p.open {
-		p.likely = append(p.likely, int32(home(p.hashes[i])&x.slots.mask()))
+	for i, row := range p.long.rows {
+		groups[row] = p.long.owners[i] - 1
+	}
+	p.open = withoutGroup(p.open, groups)
+	p.hashes, p.likely = types.Resized(p.hashes, len(groups)), types.Resized(p.likely, len(p.open))
+	for k, i := range p.open {
+		p.hashes[i] = hashKey(p.keys[2*i : 2*i+2])
+		p.likely[k] = int32(home(p.hashes[i]) & x.slots.mask())
 	}
 	fetch(x.slots.cells, p.likely)
+}
+
+// withoutGroup returns the rows whose group is -1, reusing rows.
+func withoutGroup(rows, groups []int32) []int32 {
+	rows, count := types.Resized(rows, len(groups)), 0
+	for row, group := range groups {
+		rows[count] = int32(row)
+		count += int(uint32(group) >> 31)
+	}
+	return rows[:count]
 }
 
 func hashKey(key []uint64) uint64 {

@@ -70,7 +70,7 @@ func newKeyShape(keyTypes []types.Type) keyShape {
 	return shape
 }
 
-func (s *keyShape) isOneText() bool { return len(s.columns) == 1 && s.columns[0].form >= text }
+func (s *keyShape) isOneText() bool { return len(s.columns) == 1 && s.columns[0].form == text }
 
 // pack writes the keys of n rows into p.keys. Long strings enter the
 // dictionary if add is set, and otherwise an unknown one matches nothing.

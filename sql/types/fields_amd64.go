@@ -42,7 +42,7 @@ func readUUIDs(out [][uuidBytes]byte, walk fieldWalk, step int) (done int) {
 
 // No kernel accepts an empty out.
 
-// readLongIntsAVX2 stops before the first field that is not a bigint of digits alone, more than a pointed has.
+// readLongIntsAVX2 stops before the first field that is not a bigint of digits alone.
 //
 //go:noescape
 func readLongIntsAVX2(out []int64, walk *fieldWalk, step int, tables *numberConstants) (done int)

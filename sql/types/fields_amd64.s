@@ -323,16 +323,20 @@ TEXT ·readLongIntsAVX2(SB), NOSPLIT, $0-56
 
 field:
 	FIELD
-	SUBQ $(const_pointedBytes+1), CX
-	CMPQ CX, $(const_longDigits-const_pointedBytes)
+	LEAQ -1(CX), DX
+	CMPQ DX, $const_longDigits
 	JAE  stop
 
-	// The low half of Y0 gets the last 16 digits, and the high half ends with those before them.
-	VMOVDQU     (SI)(AX*1), X1
+	// The low half of Y0 ends with the last BX digits, 16 at most, and the high half with those before them.
+	MOVL        $16, BX
+	CMPQ        CX, BX
+	CMOVQLT     CX, BX
+	SUBQ        BX, CX
+	VPXOR       (SI)(AX*1), X8, X1
 	ADDQ        CX, AX
-	VPXOR       X8, X1, X1
-	VPSHUFB     (numberConstants_align+1)(R12)(CX*1), X1, X1
-	VPXOR       1(SI)(AX*1), X8, X0
+	VPXOR       (SI)(AX*1), X8, X0
+	VPSHUFB     numberConstants_align(R12)(CX*1), X1, X1
+	VPSHUFB     numberConstants_align(R12)(BX*1), X0, X0
 	VINSERTI128 $1, X1, Y0, Y0
 	VPSUBUSB    Y10, Y0, Y1
 	VPTEST      Y1, Y1

@@ -86,7 +86,7 @@ func TestSetCommonAgreesWithAppendText(t *testing.T) {
 // Kernels stop at the first field that they cannot read, so each flaw comes after some fields that have none.
 func TestKernelsMeetEveryByteInEveryPlace(t *testing.T) {
 	for name, sound := range map[string][]string{
-		"int8": {"9223372036854775807", "100000000000000000", "12345678901234567"}, "uuid": {"A0EEBC99-9c0b-4ef8-bb6d-6bb9bd380F11"},
+		"int8": {"9223372036854775807", "100000000000000000", "12345678901234567", "1234567890123456", "123456789"}, "uuid": {"A0EEBC99-9c0b-4ef8-bb6d-6bb9bd380F11"},
 	} {
 		typ := typeNamed(t, name)
 		for _, text := range sound {
