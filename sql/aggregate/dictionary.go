@@ -2,7 +2,6 @@ package aggregate
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"math/rand/v2"
 
 	"github.com/zeebo/xxh3"
@@ -48,8 +47,7 @@ var blockSeeds = func() (seeds [4][2]uint64) {
 }()
 
 func hashBlock(b *block, seeds *[2]uint64) uint64 {
-	high, low := bits.Mul64(binary.LittleEndian.Uint64(b[:])^seeds[0], binary.LittleEndian.Uint64(b[wordBytes:])^seeds[1])
-	return high ^ low
+	return mixPair(seeds[0], binary.LittleEndian.Uint64(b[:]), binary.LittleEndian.Uint64(b[wordBytes:]), seeds[1])
 }
 
 func hashText(text string) uint64 {

@@ -208,28 +208,38 @@ func withoutGroup(rows, groups []int32) []int32 {
 	return rows[:count]
 }
 
+// hashKey takes the words of a key in pairs, after a first by itself if they are odd in number.
 func hashKey(key []uint64) uint64 {
 	hash := hashSeed
-	for _, word := range key {
-		hash = mix(hash, word)
+	if len(key)%2 == 1 {
+		hash, key = mix(hash, key[0]), key[1:]
+	}
+	for w := 0; w < len(key); w += 2 {
+		hash = mixPair(hash, key[w], key[w+1], pairSeed)
 	}
 	return finishHash(hash)
 }
 
-// hash is hashKey for n keys, a word of each at a time.
+// hash is hashKey for n keys, a step of each at a time.
 func (p *probe) hash(n, width int) {
 	p.hashes = types.Resized(p.hashes, n)
-	hashes, keys, seed := p.hashes, p.keys, hashSeed
-	for i := range hashes {
-		hashes[i] = mix(seed, keys[i*width])
-	}
-	for w := 1; w < width; w++ {
+	hashes, keys, seed, second := p.hashes, p.keys, hashSeed, pairSeed
+	if width%2 == 1 {
 		for i := range hashes {
-			hashes[i] = mix(hashes[i], keys[i*width+w])
+			hashes[i] = mix(seed, keys[i*width])
+		}
+	} else {
+		for i := range hashes {
+			hashes[i] = mixPair(seed, keys[i*width], keys[i*width+1], second)
+		}
+	}
+	for w := 2 - width%2; w < width; w += 2 {
+		for i := range hashes {
+			hashes[i] = mixPair(hashes[i], keys[i*width+w], keys[i*width+w+1], second)
 		}
 	}
 	for i := range hashes {
-		hashes[i] = finishHash(hashes[i])
+		hashes[i] = mix(hashes[i], seed)
 	}
 }
 
@@ -239,10 +249,11 @@ func (x *Index) verify(p *probe, guesses []int32) {
 	entries, keys, width := p.source.entries, p.keys, x.shape.width
 	p.differences = types.Resized(p.differences, len(entries))
 	differences := p.differences[:len(entries)]
+	// Words are compared from both ends, so one pass serves the usual keys.
 	for i, e := range entries {
-		differences[i] = *e.first ^ keys[i*width]
+		differences[i] = (*e.first ^ keys[i*width]) | (*e.word(width - 1) ^ keys[i*width+width-1])
 	}
-	for w := 1; w < width; w++ {
+	for w := 1; w < width-1; w++ {
 		for i, e := range entries {
 			differences[i] |= *e.word(w) ^ keys[i*width+w]
 		}

@@ -10,11 +10,17 @@ import (
 
 const minSlots = 16
 
-// hashSeed differs in each process, so that no input collides by design.
-var hashSeed = rand.Uint64()
+// The seeds differ in each process, so that no input collides by design.
+var hashSeed, pairSeed = rand.Uint64(), rand.Uint64() | 1
 
 func mix(hash, word uint64) uint64 {
 	high, low := bits.Mul64(hash^word, 0x9e3779b97f4a7c15)
+	return high ^ low
+}
+
+// mixPair is mix for two words, in one multiplication.
+func mixPair(hash, first, second, seed uint64) uint64 {
+	high, low := bits.Mul64(hash^first, second^seed)
 	return high ^ low
 }
 

@@ -80,6 +80,7 @@ func (s *Session) planCall(st *statement, tree *ast.CallProcedure) error {
 	context := s.planContext(definitions, st.params)
 	args, params, err := plan.BindArguments(tree, r.params, &context)
 	if err == nil {
+		st.replanned = st.call != nil
 		st.call, st.plannedFor, st.params = &call{routine: r, args: args}, key, params
 	}
 	return err
