@@ -9,28 +9,33 @@ import (
 
 const (
 	// A statement with fewRows or more is a batch in its own right.
-	fewRows      = 16
-	gatheredRows = 256
-	gatheredText = 64 << 10
+	fewRows       = 16
+	gatheredRows  = 256
+	gatheredBytes = 64 << 10
 )
 
 // A gathering lets a run of small inserts, as in a pipeline, fold as one batch.
-// It takes only rows that no view can refuse, so each error still meets its own statement.
+// It takes only rows that no view can refuse, so a row's error still meets its own statement.
 type gathering struct {
-	// writer is the last to have taken rows, and stream the one whose columns rows has.
+	// writer is the last to have had an insert, gathered or not, and stream the one whose columns rows has.
 	writer *Writer
 	stream *Stream
 	rows   *types.Batch
 	// text is what their strings borrow.
-	text []byte
+	text  []byte
+	bytes int
 }
 
-// take reports whether it has kept rows for a writer's views. If not, they may be folded now. A nil gathering keeps none.
+// take reports whether it has kept rows for a writer's views. If not, it has folded the earlier ones. A nil gathering keeps none.
 func (g *gathering) take(w *Writer, rows *types.Batch) bool {
 	if g == nil {
 		return false
 	}
-	if g.writer != w || !w.stream.gathers || rows.Len >= fewRows || rows.Footprint(0, rows.Len) > gatheredText {
+	bytes := gatheredBytes
+	if g.writer == w && w.stream.gathers && rows.Len < fewRows {
+		bytes = rows.Footprint(0, rows.Len)
+	}
+	if bytes >= gatheredBytes {
 		g.fold()
 		g.writer = w
 		return false
@@ -48,7 +53,7 @@ func (g *gathering) take(w *Writer, rows *types.Batch) bool {
 			}
 		}
 	}
-	if g.rows.Len >= gatheredRows || len(g.text) >= gatheredText {
+	if g.bytes += bytes; g.rows.Len >= gatheredRows || g.bytes >= gatheredBytes {
 		g.fold()
 	}
 	return true
@@ -68,7 +73,7 @@ func (g *gathering) fold() {
 }
 
 func (g *gathering) drop() {
-	if g.text = g.text[:0]; g.rows != nil {
+	if g.text, g.bytes = g.text[:0], 0; g.rows != nil {
 		g.rows.Reset()
 	}
 }

@@ -39,7 +39,7 @@ type group struct {
 	oldest, newest int32
 	// open counts its windows, and wasOpen those that it had before the commit.
 	open, wasOpen int32
-	// It has so many rows left in the batch, from next on in Windows.sorted.
+	// left counts its remaining rows of the batch, which start at Windows.sorted[next].
 	next, left int32
 }
 

@@ -39,10 +39,10 @@ type Delta struct {
 	Unmatched int64
 
 	folding *folding
-	// overflow, if set, takes the groups once they are many, and all rows after that.
+	// overflow, if set, takes the groups once they are many. If overflowed is set, it takes all further rows too.
 	overflow   *overflow
 	overflowed bool
-	// folded counts the rows that came before that.
+	// folded counts the rows that went into the delta's own groups.
 	folded int
 	// workspace is nil if the delta stays in memory, uncounted.
 	workspace *Workspace

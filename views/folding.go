@@ -65,7 +65,7 @@ func (f *folding) add(rows *types.Batch, removed bool) error {
 	case f.holdsBack:
 		return f.removedMemory.Need(d.Groups.Size()+f.removed.Size(), "The groups that one commit changes in a view that has a TTL and reads no stream")
 	case !removed && d.overflow != nil && f.folder.HasMovedOn(into):
-		return d.passOn()
+		return cmp.Or(d.passOn(), f.checkPrivate(d.overflow.size))
 	case !removed:
 		return d.relieve()
 	case f.removedMemory.Fits(spillCost(f.removed.Size())):

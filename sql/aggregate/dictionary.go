@@ -114,7 +114,7 @@ func (d *dictionary) search(text string, hash uint64, add bool) int32 {
 
 // longTexts is the buffers for looking up some rows of a column.
 type longTexts struct {
-	// owners has that of each row's record, or 0. open has the places in rows whose id is not known yet.
+	// owners has each row's record.owner, or 0. open has the places in rows whose id is not known yet.
 	rows, ids, owners, open, likely []int32
 	hashes                          []uint64
 	records                         []entry

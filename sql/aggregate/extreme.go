@@ -107,7 +107,7 @@ func (a decimalExtreme) losers(objects *objectPages, groups []int32, values []ty
 	groups = groups[:len(values)]
 	for i, group := range groups {
 		old, ok := objects.slot(group, a.object).value.(*decimalTotal)
-		if !ok || !old.ExceedsLike(&values[i], a.sign) {
+		if !ok || !old.ExceedsAtScale(&values[i], a.sign) {
 			return i
 		}
 	}

@@ -36,7 +36,7 @@ func blocksOf(text []byte) (a, b, c, d *block) {
 	return (*block)(first), (*block)(unsafe.Add(first, lesser(blockBytes, last))), (*block)(unsafe.Add(first, lesser(2*blockBytes, last))), (*block)(unsafe.Add(first, last))
 }
 
-// lesser is min with no branch, which the compiler gives any min that leads to an address.
+// lesser is min with no branch. The compiler's own branches when it leads to an address.
 func lesser(a, b int) int { return b + (a-b)&(int(int64(a-b)>>63)) }
 
 // pages is an array of entries with no pointers for the collector to scan.

@@ -24,7 +24,7 @@ type SharedTable struct {
 	size    atomic.Int64
 }
 
-// knownKeys is an index as it was after some change. Keys can be found in it during the next, since they never change.
+// knownKeys is an index as it was after some change. Keys can be found in it while the next change runs, since they never change.
 type knownKeys struct {
 	Index
 	short places
@@ -40,9 +40,17 @@ func (s *SharedTable) Size() int { return int(s.size.Load()) }
 
 // Merge folds in all of src, which may afterwards be reset but not changed.
 func (s *SharedTable) Merge(src *Table) {
-	s.mu.Lock()
+	s.lock()
 	defer s.unlock()
 	s.table.Merge(src)
+}
+
+// lock starts a change. The first copies all pages that a frozen table shares, so that none moves under those who find keys.
+func (s *SharedTable) lock() {
+	s.mu.Lock()
+	if pages := &s.table.pages; len(pages.sharing.copied) < pages.sharing.frozenPages {
+		pages.own(Span(nil, 0, s.table.Len()))
+	}
 }
 
 // unlock ends a change.
@@ -89,7 +97,7 @@ func (f *Folder) FoldShared(s *SharedTable, batch *types.Batch) error {
 		known.short.find(f.keyValues[0].Ints, f.groups)
 	}
 	f.all.entries = known.pages.entries(f.all.entries, f.groups) // only to fetch them before the lock is taken
-	s.mu.Lock()
+	s.lock()
 	defer s.unlock()
 	s.table.shortcutFor(f.keyValues, batch.Len)
 	s.table.insertMissing(f.keyValues, f.groups)

@@ -48,7 +48,7 @@ func (a decimalSum) add(c *cells, args []*types.Vector) error {
 	values := args[0].Decimals[:len(c.entries)]
 	for i := 0; i < len(values); i++ {
 		if !a.squares {
-			if i += addLike(c.objects, c.groups[i:], values[i:], a.object); i == len(values) {
+			if i += addAtScale(c.objects, c.groups[i:], values[i:], a.object); i == len(values) {
 				break
 			}
 		}
@@ -62,12 +62,12 @@ func (a decimalSum) add(c *cells, args []*types.Vector) error {
 	return nil
 }
 
-// addLike adds values until one would change more than its total's coefficient, and returns how many it added.
-func addLike(objects *objectPages, groups []int32, values []types.Decimal, object int) int {
+// addAtScale adds values until one would change more than its total's coefficient, and returns how many it added.
+func addAtScale(objects *objectPages, groups []int32, values []types.Decimal, object int) int {
 	groups = groups[:len(values)]
 	for i, group := range groups {
 		slot := objects.slot(group, object)
-		if total, ok := slot.value.(*decimalTotal); !ok || slot.borrowed || !total.AddLike(&values[i]) {
+		if total, ok := slot.value.(*decimalTotal); !ok || slot.borrowed || !total.AddAtScale(&values[i]) {
 			return i
 		}
 	}

@@ -153,20 +153,20 @@ func (d Decimal) Cmp(e Decimal) int {
 	return x.Cmp(y)
 }
 
-// isLike reports whether d and e are small and have one scale, so that their coefficients can stand for them.
-func (d *Decimal) isLike(e *Decimal) bool {
+// sharesScale reports whether d and e are small and have one scale, so that their coefficients can stand for them.
+func (d *Decimal) sharesScale(e *Decimal) bool {
 	return d.scale == e.scale && d.form|e.form == finite && d.large == nil && e.large == nil
 }
 
-// ExceedsLike reports whether d and e are small, have one scale, and sign × d is above sign × e.
-func (d *Decimal) ExceedsLike(e *Decimal, sign int) bool {
-	return d.isLike(e) && int64(sign)*d.coefficient > int64(sign)*e.coefficient
+// ExceedsAtScale reports whether d and e are small, have one scale, and sign × d is above sign × e.
+func (d *Decimal) ExceedsAtScale(e *Decimal, sign int) bool {
+	return d.sharesScale(e) && int64(sign)*d.coefficient > int64(sign)*e.coefficient
 }
 
-// AddLike adds e to d and reports true, if they and their sum are small and have one scale.
-func (d *Decimal) AddLike(e *Decimal) bool {
+// AddAtScale adds e to d and reports true, if they and their sum are small and have one scale.
+func (d *Decimal) AddAtScale(e *Decimal) bool {
 	sum := d.coefficient + e.coefficient
-	if !d.isLike(e) || (sum^d.coefficient)&(sum^e.coefficient) < 0 || sum == math.MinInt64 {
+	if !d.sharesScale(e) || (sum^d.coefficient)&(sum^e.coefficient) < 0 || sum == math.MinInt64 {
 		return false
 	}
 	d.coefficient = sum

@@ -10,7 +10,7 @@ import (
 	"github.com/weirdb/weir/tests/harness"
 )
 
-// The workers of a COPY move to one table once they have many groups or slices, and its journal entry has many chunks.
+// The workers of a COPY move to one table once they have many groups, and its journal entry has many chunks.
 func TestLargeDeltasKeepEveryRow(t *testing.T) {
 	const rows, items, pages = 400_000, 5000, 400_000
 	server := harness.Serve(t, harness.Config{})
@@ -44,5 +44,29 @@ func TestLargeDeltasKeepEveryRow(t *testing.T) {
 		server.Crash(t)
 		conn = harness.Connect(t, server.URL())
 		check("after a crash and")
+	}
+}
+
+// Workers hand over their groups as keys rise. The second COPY meets a delta that a read has frozen.
+func TestRisingKeysKeepEveryRow(t *testing.T) {
+	const rows, rowsEach = 300_000, 2
+	var data strings.Builder
+	for i := range rows {
+		fmt.Fprintf(&data, "%d\t%d.5\n", int64(1e18)+int64(i/rowsEach), i%rowsEach)
+	}
+	for _, memory := range []string{"1GiB", "16MiB"} {
+		conn := harness.Connect(t, harness.Serve(t, harness.Config{Args: []string{"--memory", memory}}).URL())
+		harness.Run(t, conn, `create stream s (id bigint, x numeric);
+			create materialized view v as select id, count(*) as n, sum(x) as total, max(x) as top from s group by id`)
+		harness.Run(t, conn, "begin")
+		for loads := 1; loads <= 2; loads++ {
+			if _, err := conn.PgConn().CopyFrom(t.Context(), strings.NewReader(data.String()), "copy s from stdin"); err != nil {
+				t.Fatal(err)
+			}
+			want := fmt.Sprintf("%d|%d.0|1.5|%d", loads*rowsEach, loads*2, rows/rowsEach)
+			if got := harness.Run(t, conn, "select n, total, top, count(*) from v group by 1, 2, 3"); got != want {
+				t.Fatalf("with %s, load %d gives\n%s\nwant %s", memory, loads, got, want)
+			}
+		}
 	}
 }

@@ -33,7 +33,7 @@ type statement struct {
 	// described is set when clients may know the result's columns, which from
 	// then on cannot change.
 	described bool
-	// replanned is set once its parameters have types from an earlier plan.
+	// replanned keeps it from being recalled: its parameters have the types of an earlier plan, which a new one may not infer.
 	replanned bool
 
 	// spare is a closed portal, kept for its executor and buffers.

@@ -22,7 +22,7 @@ type Decoder struct {
 	filler   byte
 	// segment is segmentBytes, or less after Widen.
 	segment int
-	// ignored is empty, or flags the columns that are left as empty text.
+	// ignored is nil, or flags the columns that are left as empty text.
 	ignored []bool
 
 	chunkState
