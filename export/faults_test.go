@@ -117,10 +117,8 @@ func TestFolderMeddledWith(t *testing.T) {
 				return os.WriteFile(dir, nil, 0o600)
 			},
 			mend: func(dir string) error {
-				if err := os.Remove(dir); err != nil {
-					return err
-				}
-				return os.CopyFS(dir, os.DirFS(dir+".away"))
+				// A link takes the file's place in one step, so no retry meets half a folder.
+				return errors.Join(os.CopyFS(dir+".copy", os.DirFS(dir+".away")), os.Symlink(dir+".copy", dir+".link"), os.Rename(dir+".link", dir))
 			},
 			first: 1,
 		},

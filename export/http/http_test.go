@@ -71,3 +71,14 @@ func TestRetryAfter(t *testing.T) {
 		}
 	}
 }
+
+func FuzzRetryAfter(f *testing.F) {
+	for _, text := range []string{"1", "99999999999999999999", "-5", "Mon, 04 Jan 2027 09:00:30 GMT", "Fri Dec 31 23:59:59 9999"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if pause := parseRetryAfter(text, time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC)); pause < 0 || pause > maxPause {
+			t.Errorf("%q asks for %v", text, pause)
+		}
+	})
+}

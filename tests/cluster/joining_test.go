@@ -145,5 +145,9 @@ func TestAJournalThatHasLostCommitsIsRefused(t *testing.T) {
 	if _, err := c.admin().DeleteTopic(t.Context(), c.topic); err != nil {
 		t.Fatal(err)
 	}
+	harness.Eventually(t, "the topic is gone", func() bool {
+		topics, err := c.admin().ListTopics(t.Context())
+		return err == nil && !topics.Has(c.topic)
+	})
 	refused(t, c.nodes[0], "lacks commits that this node has applied")
 }

@@ -65,7 +65,7 @@ func newCluster(t *testing.T, settings, rest string) *cluster {
 	if err := startBroker(); err != nil {
 		t.Fatal(err)
 	}
-	c := &cluster{t: t, topic: "weir-" + rand.Text()}
+	c := &cluster{t: t, topic: "weir-" + rand.Text(), config: harness.Config{Dialled: true}}
 	c.config.Deployment = fmt.Sprintf("cluster: {brokers: [%q], topic: %s, failover_after: 1s, %s}\n%s", broker.Address, c.topic, settings, rest)
 	return c
 }

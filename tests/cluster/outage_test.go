@@ -4,6 +4,7 @@ package cluster
 
 import (
 	"context"
+	"strings"
 	"testing"
 	"time"
 
@@ -44,7 +45,7 @@ func TestWithoutKafka(t *testing.T) {
 
 // The journal has two replicas and needs both. With one, its leader still answers reads.
 func TestWithTooFewReplicas(t *testing.T) {
-	c := newCluster(t, "write_timeout: 2s", "")
+	c := newCluster(t, "write_timeout: 15s", "")
 	second := &harness.Kafka{Dir: t.TempDir(), Joins: &broker}
 	t.Cleanup(second.Kill)
 	if err := second.Start(); err != nil {
@@ -64,6 +65,12 @@ func TestWithTooFewReplicas(t *testing.T) {
 		topics, _ := admin.ListTopics(t.Context(), c.topic)
 		return topics[c.topic].Partitions[0].Leader == 1
 	})
+	// Only now is the second broker warm enough for a short timeout.
+	node := c.nodes[0]
+	node.Kill()
+	node.Deployment = strings.Replace(node.Deployment, "15s", "2s", 1)
+	c.restart(node)
+	conn = c.connect(0)
 	harness.Eventually(t, "it has taken a commit", func() bool { return try(t.Context(), conn, "CREATE TABLE IF NOT EXISTS t ()") == nil })
 
 	second.Kill()

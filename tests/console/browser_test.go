@@ -104,12 +104,20 @@ func (p page) enter(sql string) {
 
 func (p page) run(sql string) {
 	p.t.Helper()
+	p.awaitEnd()
 	p.enter(sql)
 	p.press(kb.Enter, chromedp.ModifierCtrl)
 }
 
+// awaitEnd waits for the statement under way. Its last result shows before it ends, and until then the editor runs no other.
+func (p page) awaitEnd() {
+	p.t.Helper()
+	harness.Eventually(p.t, "the statement ends", func() bool { return !strings.Contains(p.eval("document.querySelector('#state').textContent"), "Running") })
+}
+
 func (p page) keepLive(sql string) {
 	p.t.Helper()
+	p.awaitEnd()
 	p.enter(sql)
 	p.press(kb.Enter, chromedp.ModifierCtrl, chromedp.ModifierShift)
 }

@@ -3,7 +3,6 @@ package harness
 import (
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -49,12 +48,10 @@ func (k *Kafka) format() error {
 	}
 	var addresses [2]string
 	for i := range addresses {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
+		var err error
+		if addresses[i], err = quietAddress(); err != nil {
 			return err
 		}
-		defer listener.Close()
-		addresses[i] = listener.Addr().String()
 	}
 	k.Address = addresses[0]
 	k.voters = "controller.quorum.voters=1@" + addresses[1]

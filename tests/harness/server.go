@@ -26,6 +26,8 @@ type Config struct {
 	Deployment string
 	// Args are more arguments for weir serve, and Env more variables.
 	Args, Env []string
+	// Dialled says that clients go on dialling it after a kill. It then gets a port that no other server takes.
+	Dialled bool
 }
 
 // A Server is a weir process on free loopback ports. It can be stopped and started again.
@@ -47,7 +49,13 @@ func (s *Server) Start() error {
 	if err != nil {
 		return err
 	}
-	args := []string{"serve", "--data", s.DataDir(), "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"}
+	address := "127.0.0.1:0"
+	if s.Dialled {
+		if address, err = quietAddress(); err != nil {
+			return err
+		}
+	}
+	args := []string{"serve", "--data", s.DataDir(), "--listen", address, "--http", "127.0.0.1:0"}
 	if s.Deployment != "" {
 		file := filepath.Join(s.Dir, "deployment.yaml")
 		if err := os.WriteFile(file, []byte(s.Deployment), 0o600); err != nil {

@@ -12,7 +12,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/weirdb/weir/export/kafka"
 	"github.com/weirdb/weir/tests/harness"
 )
 
@@ -69,16 +68,11 @@ func TestTopicsThatTakeLittle(t *testing.T) {
 	t.Parallel()
 	c := newClient(t)
 	c.create("little", 1)
-	limit := func(bytes string) {
-		_, err := c.admin.AlterTopicConfigs(t.Context(), []kadm.AlterConfig{{Name: "max.message.bytes", Value: &bytes}}, "little")
-		must(t, err)
-		harness.Eventually(t, "the broker has the limit", func() bool {
-			settings, _ := kafka.TopicSettings(t.Context(), c.Client, "little") // After a failure they are empty.
-			return settings["max.message.bytes"] == bytes
-		})
-	}
+	limit := func(bytes string) { harness.AlterTopic(t, c.admin, "little", "max.message.bytes", bytes) }
 	w := serve(t, exporting("topic: little"))
 	w.run("CREATE STREAM s EXPORT TO TARGET out (id integer); INSERT INTO s VALUES (1)")
+	// Kafka writes a commit's marker after it has answered, and a reader sees the row only then.
+	consume(t, "little", 1)
 	w.await("SELECT delivered_rows FROM weir_exports", "1")
 
 	// The marker of an abort would not fit either, and the brokers would never send it again.

@@ -11,6 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/weirdb/weir/tests/harness"
 )
@@ -47,6 +48,7 @@ func TestWaitsAndFollows(t *testing.T) {
 	w.run("ALTER STREAM s ADD COLUMN note text DEFAULT 'none'; CREATE MATERIALIZED VIEW notes AS SELECT id, note, count(*) FROM s GROUP BY 1, 2")
 	_, err := c.admin.CreatePartitions(t.Context(), 1, "follow")
 	must(t, err)
+	c.awaitTopic("follow", func(found *kmsg.MetadataResponseTopic) bool { return len(found.Partitions) == 2 })
 	newClient(t).send("follow", 1, `{"id":3}`, `{"id":4,"note":null}`, `{"id":5,"note":"a\"\u00e9"}`)
 	w.await("SELECT id, note FROM notes ORDER BY id", "3|none\n4|NULL\n5|a\"é")
 	w.await("TABLE weir_imports", "feed|s|NULL|follow|5|0|0|NULL")

@@ -17,8 +17,10 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/weirdb/weir/deploy"
+	"github.com/weirdb/weir/export/kafka"
 	"github.com/weirdb/weir/tests/harness"
 )
 
@@ -103,8 +105,18 @@ func newClient(t *testing.T, options ...kgo.Opt) *client {
 
 func (c *client) create(topic string, partitions int32) {
 	c.t.Helper()
-	_, err := c.admin.CreateTopic(c.t.Context(), partitions, 1, nil, topic)
+	created, err := c.admin.CreateTopic(c.t.Context(), partitions, 1, nil, topic)
 	must(c.t, err)
+	c.awaitTopic(topic, func(found *kmsg.MetadataResponseTopic) bool { return found.TopicID == created.ID })
+}
+
+// awaitTopic waits for the broker, which learns of a change after the controller has answered.
+func (c *client) awaitTopic(topic string, changed func(*kmsg.MetadataResponseTopic) bool) {
+	c.t.Helper()
+	harness.Eventually(c.t, "the broker knows of the change", func() bool {
+		found, err := kafka.DescribeTopic(c.t.Context(), c.Client, topic)
+		return err == nil && changed(found)
+	})
 }
 
 // deleteBefore does to a topic's first partition what retention would.

@@ -111,24 +111,22 @@ func TestHTTPDiscardGivesUpARefusedBatch(t *testing.T) {
 func TestHTTPRetryAfter(t *testing.T) {
 	t.Parallel()
 	w, l := serveHTTP(t, "")
-	pause := func(seconds string) http.HandlerFunc {
-		return func(w http.ResponseWriter, _ *http.Request) {
-			w.Header().Set("Retry-After", seconds)
-			w.WriteHeader(http.StatusTooManyRequests)
+	l.answerWith(func(w http.ResponseWriter, _ *http.Request) {
+		if w.Header().Set("Retry-After", "3000"); len(l.seen()) == 1 {
+			w.Header().Set("Retry-After", "1")
 		}
-	}
-	l.answerWith(pause("1"))
+		w.WriteHeader(http.StatusTooManyRequests)
+	})
 	w.run("INSERT INTO s VALUES (1)")
 	w.awaitFailure("429")
-	l.answerWith(pause("3000"))
 	w.run("INSERT INTO s VALUES (2)")
-	l.awaitMore(1)
+	l.await(2)
 	requests := l.seen()
 	if waited := requests[1].at.Sub(requests[0].at); waited < time.Second {
 		t.Errorf("tried again after %v", waited)
 	}
 	must(t, w.Stop())
-	if more := len(l.seen()) - len(requests); more > 0 {
+	if more := len(l.seen()) - 2; more > 0 {
 		t.Errorf("%d requests came during the pause", more)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -48,13 +47,7 @@ func (k *topic) renew() string {
 }
 
 func (k *topic) setPolicy(policy string) {
-	const setting = "cleanup.policy"
-	_, err := k.admin.AlterTopicConfigs(k.t.Context(), []kadm.AlterConfig{{Name: setting, Value: &policy}}, k.name)
-	must(k.t, err)
-	harness.Eventually(k.t, "the broker has the policy", func() bool {
-		found, err := k.admin.DescribeTopicConfigs(k.t.Context(), k.name)
-		return err == nil && slices.ContainsFunc(found[0].Configs, func(c kadm.Config) bool { return c.Key == setting && c.MaybeValue() == policy })
-	})
+	harness.AlterTopic(k.t, k.admin, k.name, "cleanup.policy", policy)
 }
 
 func (k *topic) down() bool {

@@ -83,7 +83,12 @@ func (l *listener) seen() []request {
 // awaitMore waits for so many further requests.
 func (l *listener) awaitMore(n int) {
 	l.t.Helper()
-	n += len(l.seen())
+	l.await(len(l.seen()) + n)
+}
+
+// await waits until so many requests have come in all.
+func (l *listener) await(n int) {
+	l.t.Helper()
 	harness.Eventually(l.t, "requests arrive", func() bool { return len(l.seen()) >= n })
 }
 
