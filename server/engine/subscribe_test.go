@@ -60,7 +60,7 @@ func (f *follower) next() (string, error) {
 	for {
 		batch, err := f.Poll()
 		if batch == nil && err == nil {
-			err = f.Wait(ctx)
+			err = f.Wait(ctx, nil)
 		}
 		if err != nil {
 			return "", err

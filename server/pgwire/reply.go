@@ -36,30 +36,38 @@ func formatCode(binary bool) uint16 { return uint16(types.BoolInt(binary)) }
 
 // Rows sends the rows of batch from first up to end.
 func (c *conn) Rows(result *session.Result, batch *types.Batch, first, end int) error {
-	columns := batch.Columns[:len(result.Columns)]
 	for row := first; row < end; row++ {
-		message := binary.BigEndian.AppendUint16(c.out.begin('D'), uint16(len(columns)))
-		for i, column := range columns {
-			message = append(message, 0xff, 0xff, 0xff, 0xff) // the length, which is -1 for NULL
-			if column.IsNull(row) {
-				continue
-			}
-			start := len(message)
-			if result.IsBinary(i) {
-				message = column.Binary(message, row)
-			} else {
-				message = column.Text(message, row, result.Format)
-			}
-			binary.BigEndian.PutUint32(message[start-4:], uint32(len(message)-start))
-			if len(message)-len(c.out.buffer) > sql.MaxResultRowBytes {
-				return session.ErrRowTooLong
-			}
+		if err := c.out.row(result, batch, row); err != nil {
+			return err
 		}
-		c.out.finish(message)
 		if err := c.out.flushIfFull(); err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+// row adds a DataRow.
+func (w *writer) row(result *session.Result, batch *types.Batch, row int) error {
+	columns := batch.Columns[:len(result.Columns)]
+	message := binary.BigEndian.AppendUint16(w.begin('D'), uint16(len(columns)))
+	for i, column := range columns {
+		message = append(message, 0xff, 0xff, 0xff, 0xff) // the length, which is -1 for NULL
+		if column.IsNull(row) {
+			continue
+		}
+		start := len(message)
+		if result.IsBinary(i) {
+			message = column.Binary(message, row)
+		} else {
+			message = column.Text(message, row, result.Format)
+		}
+		binary.BigEndian.PutUint32(message[start-4:], uint32(len(message)-start))
+		if len(message)-len(w.buffer) > sql.MaxResultRowBytes {
+			return session.ErrRowTooLong
+		}
+	}
+	w.finish(message)
 	return nil
 }
 

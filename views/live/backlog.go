@@ -65,6 +65,8 @@ func (b *backlog) merge(news *bulletin) {
 	b.total.Add(int64(grown))
 }
 
+func (b *backlog) isEmpty() bool { return len(b.queue) == 0 && b.latest == nil }
+
 // take returns what the reader is due next, or nil. The caller releases it.
 func (b *backlog) take() *bulletin {
 	if b.latest != nil {

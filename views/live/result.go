@@ -296,7 +296,11 @@ func (r *result) account() error {
 func (r *result) deliver() {
 	if r.marked > 0 {
 		news := newBulletin(r.changes[:r.marked], r.query.Columns)
-		for _, s := range r.readers {
+		shared := Encodings{}
+		for i, s := range r.readers {
+			if i < relayedReaders && s.passOn(news, shared) {
+				continue
+			}
 			s.push(news)
 			// Woken all at once, readers would fill the run queues, and writers would wait behind them.
 			runtime.Gosched()

@@ -19,6 +19,8 @@ type Subscription struct {
 	mu      sync.Mutex
 	backlog backlog
 	started bool
+	// relay is set only while the reader waits.
+	relay Relay
 	// over is set once the feed has let go of the subscription, and err says why.
 	over bool
 	err  error
@@ -57,8 +59,12 @@ func (s *Subscription) stopReading() {
 	s.reading, s.rest = nil, nil
 }
 
-// Wait returns when Poll may have something.
-func (s *Subscription) Wait(ctx context.Context) error {
+// Wait returns when Poll may have something. Until then, changes may go to a relay instead, unless that is nil.
+func (s *Subscription) Wait(ctx context.Context, relay Relay) error {
+	if relay != nil {
+		s.setRelay(relay)
+		defer s.setRelay(nil)
+	}
 	select {
 	case <-s.wake:
 		return nil
@@ -85,7 +91,7 @@ func (s *Subscription) awaitStart(ctx context.Context) error {
 			return nil
 		}
 		if err == nil {
-			err = s.Wait(ctx)
+			err = s.Wait(ctx, nil)
 		}
 		if err != nil {
 			return err

@@ -4,6 +4,7 @@ import (
 	"github.com/weirdb/weir/sql"
 	"github.com/weirdb/weir/sql/plan"
 	"github.com/weirdb/weir/sql/types"
+	"github.com/weirdb/weir/views/live"
 )
 
 // A Client takes a session's output. It keeps nothing that it is passed.
@@ -33,6 +34,11 @@ var ErrRowTooLong = sql.Errorf(sql.ProgramLimitExceeded, "a result row exceeds %
 // A RowSink takes the rows of a batch from first up to end.
 type RowSink interface {
 	Rows(result *Result, batch *types.Batch, first, end int) error
+}
+
+// A relayer is a RowSink that another goroutine can give a result's rows. Its Relay may return nil.
+type relayer interface {
+	Relay(result *Result) live.Relay
 }
 
 // A Result says what the columns of some rows are, and how to encode them.

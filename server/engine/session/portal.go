@@ -47,6 +47,8 @@ type portalState struct {
 	access *engine.Statement
 	// subscription, if set, gives the rows in place of executor.
 	subscription *live.Subscription
+	// relay, if set, may take the subscription's rows while the portal waits for them.
+	relay live.Relay
 	// inner is the portal whose rows an EXECUTE or a COPY TO passes on.
 	inner *portal
 	rows  rows

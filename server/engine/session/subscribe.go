@@ -82,7 +82,7 @@ func (s *Session) pullChanges(p *portal, wait bool) (err error) {
 			err = s.client.Flush()
 		}
 		if err == nil {
-			err = p.subscription.Wait(&s.ctx)
+			err = p.subscription.Wait(&s.ctx, p.relay)
 		}
 		if err != nil {
 			p.subscription.Close()
@@ -111,6 +111,9 @@ func (s *Session) forwardChanges(p *portal, limit int64, sink RowSink, result *R
 
 // stream passes all of a portal's rows to sink. Those of a subscription never end.
 func (s *Session) stream(p *portal, sink RowSink, result *Result) (passed int64, err error) {
+	if direct, ok := sink.(relayer); ok && p.subscription != nil {
+		p.relay = direct.Relay(result)
+	}
 	for {
 		if passed, err = s.forward(p, allRows, sink, result); err != nil || !p.subscribes() {
 			return passed, err

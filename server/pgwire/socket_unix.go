@@ -21,3 +21,11 @@ func (s *socket) hungUp() bool {
 	})
 	return polled[0].Revents&closed != 0
 }
+
+const canWriteNow = true
+
+// writeNow sends as much as the kernel takes at once. A failure is left for the next write to meet.
+func (s *socket) writeNow(data []byte) (n int) {
+	s.control(func(fd int32) { n, _ = unix.Write(int(fd), data) })
+	return max(n, 0)
+}
