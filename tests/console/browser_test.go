@@ -112,7 +112,9 @@ func (p page) run(sql string) {
 // awaitEnd waits for the statement under way. Its last result shows before it ends, and until then the editor runs no other.
 func (p page) awaitEnd() {
 	p.t.Helper()
-	harness.Eventually(p.t, "the statement ends", func() bool { return !strings.Contains(p.eval("document.querySelector('#state').textContent"), "Running") })
+	harness.Eventually(p.t, "the statement ends", func() bool {
+		return !strings.Contains(p.eval("document.querySelector('#state').textContent"), "Running")
+	})
 }
 
 func (p page) keepLive(sql string) {

@@ -80,12 +80,6 @@ func (l *listener) seen() []request {
 	return slices.Clone(l.requests)
 }
 
-// awaitMore waits for so many further requests.
-func (l *listener) awaitMore(n int) {
-	l.t.Helper()
-	l.await(len(l.seen()) + n)
-}
-
 // await waits until so many requests have come in all.
 func (l *listener) await(n int) {
 	l.t.Helper()
