@@ -159,23 +159,23 @@ func (d *Delta) Journal(entry *storage.Spool) error {
 	if d.IsSpilled() {
 		return d.View.named(d.consolidate())
 	}
-	if d.Groups.Len() > types.BatchRows {
-		return d.journalMany(entry)
-	}
 	if d.Groups.Len() == 0 {
 		return nil
 	}
-	d.encoded = d.journalChunk(d.encoded, 0)
+	if step := d.groupsPerChunk(); d.Groups.Len() > step {
+		return d.journalMany(entry, step)
+	}
+	d.encoded = d.journalChunk(d.encoded, 0, d.Groups.Len())
 	return entry.Append(d.encoded)
 }
 
-// journalMany encodes each chunk while the one before it is being written.
-func (d *Delta) journalMany(entry *storage.Spool) (err error) {
+// journalMany encodes each chunk of step groups while the one before it is being written.
+func (d *Delta) journalMany(entry *storage.Spool, step int) (err error) {
 	var writer sync.WaitGroup
 	defer writer.Wait()
 	var next, last []byte
-	for first := 0; first < d.Groups.Len(); first += types.BatchRows {
-		next = d.journalChunk(next, first)
+	for first := 0; first < d.Groups.Len(); first += step {
+		next = d.journalChunk(next, first, min(first+step, d.Groups.Len()))
 		if writer.Wait(); err != nil {
 			return err
 		}
@@ -186,11 +186,11 @@ func (d *Delta) journalMany(entry *storage.Spool) (err error) {
 	return err
 }
 
-// journalChunk encodes a batch of the groups from first on, reusing dst.
-func (d *Delta) journalChunk(dst []byte, first int) []byte {
+// journalChunk encodes the groups from first up to end, reusing dst.
+func (d *Delta) journalChunk(dst []byte, first, end int) []byte {
 	dst = binary.LittleEndian.AppendUint32(dst[:0], uint32(d.View.Relation.Storage))
 	dst = append(dst, byte(types.BoolInt(d.Replaces)))
-	return d.Groups.Encode(dst, int32(first), int32(min(first+types.BatchRows, d.Groups.Len())))
+	return d.Groups.Encode(dst, int32(first), int32(end))
 }
 
 // ViewOfChunk returns the storage id of the view that a journal chunk is for.

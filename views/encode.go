@@ -13,13 +13,24 @@ func (d *Delta) Encode(out func(block []byte) error) error {
 	if d.IsSpilled() {
 		return d.encodeSpilled(out)
 	}
-	for first := 0; first < d.Groups.Len(); first += types.BatchRows {
-		d.encoded = d.Groups.Encode(d.encoded[:0], int32(first), int32(min(first+types.BatchRows, d.Groups.Len())))
+	for first, step := 0, d.groupsPerChunk(); first < d.Groups.Len(); first += step {
+		d.encoded = d.Groups.Encode(d.encoded[:0], int32(first), int32(min(first+step, d.Groups.Len())))
 		if err := out(d.encoded); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// groupsPerChunk is a batch, or fewer if a buffer for so many would not stay in the processor's cache.
+func (d *Delta) groupsPerChunk() int {
+	const chunkBytes = 512 << 10
+	size := d.Groups.Size()
+	// The size of a recycled table says little about its present groups.
+	if size <= maxPooledBytes {
+		return types.BatchRows
+	}
+	return min(1+d.Groups.Len()/(size/chunkBytes), types.BatchRows)
 }
 
 func (d *Delta) encodeSpilled(out func([]byte) error) error {

@@ -111,6 +111,13 @@ func (f *sliceFolder) find(found []entry, recent *recentSlices, enter, leave []i
 	for _, row := range f.missed {
 		i := int(row)
 		when := span{enter[i], leave[i]}
+		if f.objects == 0 {
+			// An earlier row of the batch may have just found it.
+			if last := &recent.byGroup[f.groups.groups[i]]; last.span == when && last.epoch == recent.epoch+1 {
+				found[i] = last.slice
+				continue
+			}
+		}
 		f.open(&f.groups, i)
 		k, at, exists := f.list.find(when)
 		if !exists {

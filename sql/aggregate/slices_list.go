@@ -251,6 +251,10 @@ func (l *sliceList) encode(dst []byte) []byte {
 	dst = append(slices.Grow(dst, l.bytes), byte(types.BoolInt(l.totalled)))
 	for k := range l.runs {
 		r := &l.runs[k]
+		if l.objects == 0 {
+			dst = appendWords(dst, r.words)
+			continue
+		}
 		for at := range r.length {
 			dst = appendWords(dst, l.at(r, at).words(l.words))
 			for _, slot := range r.objects[at*l.objects:][:l.objects] {
