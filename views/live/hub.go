@@ -15,7 +15,7 @@ import (
 // subscribers that the round wakes, since each costs a system call.
 const (
 	shortestPause      = time.Millisecond
-	pausePerSubscriber = 35 * time.Microsecond
+	pausePerSubscriber = 50 * time.Microsecond
 	longestPause       = 50 * time.Millisecond
 )
 
