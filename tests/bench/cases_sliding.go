@@ -12,13 +12,13 @@ func slidingSchema(step string) string {
 	return fmt.Sprintf("CREATE STREAM bid %s; CREATE MATERIALIZED VIEW bid_stats WITH (step = '%s') AS %s", bidColumns, step, query)
 }
 
-// clickhouseSlices keeps a row for each item and half hour. ClickHouse has no window, so its readers must merge those.
-func clickhouseSlices(b bids) side {
+// clickhouseSlices keeps a row for each item and step, which is how a window is kept there. Its readers must merge those.
+func clickhouseSlices(b bids, step string) side {
 	peer := clickhouseBids(insertFile("bid", b.file("csv")), 1)
-	peer.note = "by half hour"
+	peer.note = "in steps of " + step
 	peer.schema = strings.NewReplacer(
 		"item_id Int32, bids", "item_id Int32, slice DateTime, bids", "ORDER BY item_id", "ORDER BY (item_id, slice)",
-		"SELECT item_id,", "SELECT item_id, toStartOfInterval(bid_time, INTERVAL 30 MINUTE) AS slice,", "GROUP BY item_id", "GROUP BY item_id, slice",
+		"SELECT item_id,", "SELECT item_id, toStartOfInterval(bid_time, INTERVAL '"+step+"') AS slice,", "GROUP BY item_id", "GROUP BY item_id, slice",
 	).Replace(peer.schema)
 	peer.check = "SELECT item_id, sum(bids), min(low), max(high), sum(total), max(latest) FROM bid_stats GROUP BY item_id ORDER BY item_id"
 	return peer
@@ -38,11 +38,14 @@ func slidingCases(s scale) []benchmark {
 	}
 	commits := pgbench{script: insertBid, protocol: "prepared", clients: 8, runs: s.of(50_000), rows: 1}.run
 	top := queries("SELECT * FROM bid_stats ORDER BY total DESC, item_id LIMIT 10", s.of(2000))
-	fill := against("sliding-fill", "COPY of "+b.String()+" into all the slices of a window", whole, rowRate, load)
-	fill.sides = append(fill.sides, clickhouseSlices(b))
+	bulk := func(name, slices, slice string) benchmark {
+		c := against(name, "COPY of "+b.String()+" into "+slices+" of a window", slice, rowRate, load)
+		c.sides = append(c.sides, clickhouseSlices(b, slice))
+		return c
+	}
 	return []benchmark{
-		against("sliding", "COPY of "+b.String()+" into two slices of a window", live, rowRate, load),
-		fill,
+		bulk("sliding", "two slices", live),
+		bulk("sliding-fill", "all the slices", whole),
 		against("sliding-commit", "one row a commit into a full window, 8 clients", whole, rowRate, commits, load),
 		against("sliding-lookup", "one group of a full window by its key, 8 clients", whole, readRate, lookups(s, "bid_stats", b.items), load),
 		against("sliding-top-10", "the top 10 groups of a full window", whole, readRate, top, load),
