@@ -59,6 +59,8 @@ func (s *slots) reserve(present, more int, hashOf func(id int32) uint64) {
 
 func (s *slots) grow(present, need int, hashOf func(id int32) uint64) {
 	*s = slots{cells: allocate[uint32](max(minSlots, 1<<bits.Len(uint(need-1))))}
+	// New memory that is read before it is written faults twice, and the second fault interrupts the other cores.
+	clear(s.cells)
 	var hashes [256]uint64
 	var cells [len(hashes)]int32
 	for first := 0; first < present; first += len(hashes) {
