@@ -1,6 +1,7 @@
 package load
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -31,9 +32,9 @@ func (t *delimitedTable) next() (*record, error) {
 			first := t.held[0]
 			t.held = t.held[1:]
 			totals := looksLikeTotals(first)
-			if totals && t.options.SkipLast != nil && first.fault == nil && filledCells(first) < len(t.header) {
-				// The file is known to have totals, and these may be those of a part.
-				first.fault, totals = fmt.Errorf("the row looks like totals too; if it is the last that is left, add --skip-last %d", t.toHold()+1), false
+			if totals && first.fault == nil && filledCells(first) < len(t.header) {
+				first.fault = t.subtotalsFault()
+				totals = first.fault == nil
 			}
 			t.ending.add(first, totals)
 			return first, nil
@@ -50,6 +51,17 @@ func (t *delimitedTable) next() (*record, error) {
 		}
 		t.held = append(t.held, rec.clone())
 	}
+}
+
+// subtotalsFault judges a row of totals with an empty cell, which the held rows follow.
+func (t *delimitedTable) subtotalsFault() error {
+	switch {
+	case t.options.SkipLast != nil:
+		return fmt.Errorf("the row looks like totals too; if it is the last that is left, add --skip-last %d", t.toHold()+1)
+	case filledCells(t.held[0]) > 1:
+		return errors.New("the row looks like subtotals; if it is data, add --skip-last 0")
+	}
+	return nil // A footnote may follow, which is for checkEnding to say.
 }
 
 // checkEnding refuses a file whose rows end in totals.

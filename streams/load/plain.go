@@ -56,17 +56,21 @@ func (l *Loader) sendPlain(ctx context.Context, f *file, statement string) (int6
 	if err != nil {
 		return 0, err
 	}
-	var tail []byte
+	var tail, part []byte
 	var unread error
-	// Only columns of text take a repeated header for a row.
-	header, repeats := []byte(f.headerText), false
-	takesHeader := len(header) > 0 && !slices.ContainsFunc(f.header, func(c types.Column) bool {
-		return l.relation.columns[l.relation.place(c.Name)].Type.Class() != types.Strings
-	})
+	// Only columns of text take a repeated header or the label of subtotals for a row. The server refuses them in others.
+	texts, strayRow := 0, false
+	for _, c := range f.header {
+		if l.relation.columns[l.relation.place(c.Name)].Type.Class() == types.Strings {
+			texts++
+		}
+	}
+	takesHeader := f.headerText != "" && texts == len(f.header)
 	tag, err := l.Conn.CopyFrom(ctx, readerFunc(func(into []byte) (int, error) {
 		n, err := text.Read(into)
-		if takesHeader && !repeats {
-			repeats = bytes.Contains(append(tail, into[:n]...), header)
+		if texts > 0 && !strayRow {
+			part = append(append(part[:0], tail...), into[:n]...)
+			strayRow = takesHeader && bytes.Contains(part, []byte(f.headerText)) || holdsSubtotals(part, f.dialect, len(f.header))
 		}
 		tail = append(tail[max(0, len(tail)+min(n, tailBytes)-tailBytes):], into[max(0, n-tailBytes):n]...)
 		if !errors.Is(err, io.EOF) {
@@ -77,7 +81,7 @@ func (l *Loader) sendPlain(ctx context.Context, f *file, statement string) (int6
 	if ctx.Err() != nil {
 		return 0, ctx.Err() // The reader may still be running.
 	}
-	if dataFault(err) != nil || err == nil && (repeats || endsInTotals(tail, f.dialect)) {
+	if dataFault(err) != nil || err == nil && (strayRow || endsInTotals(tail, f.dialect)) {
 		return 0, errNotPlain
 	}
 	if err != nil && unread != nil {

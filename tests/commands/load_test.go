@@ -134,6 +134,35 @@ func TestFlagsThatDoNotFitTheFileLoadNothing(t *testing.T) {
 	}
 }
 
+func TestSubtotalsAmongRowsAreNotLoadedUnasked(t *testing.T) {
+	l := newLoading(t, harness.Config{})
+	harness.Run(t, l.conn, "CREATE STREAM s (shop text, day date, n int); CREATE MATERIALIZED VIEW v AS SELECT sum(n) FROM s")
+	load := func(content string, status int, message string, flags ...string) string {
+		harness.Run(t, l.conn, "DELETE FROM v")
+		run(t, weir(t, append([]string{"load", "--url", l.server.URL(), "s", write(t, l.dir, "f", content)}, flags...)...), status, message)
+		return harness.Run(t, l.conn, "SELECT coalesce(sum(sum), 0) FROM v")
+	}
+	rows := strings.Repeat("north,2027-01-02,1\n", 20_000)
+	for _, label := range []string{"Subtotal", "TOTAL", "Summe", "Grand total", "Gesamt"} {
+		for _, lineEnd := range []string{"\n", "\r\n", "\r"} {
+			content := strings.ReplaceAll("shop,day,n\n"+rows+label+",,20000\n"+rows, "\n", lineEnd)
+			if got := load(content, 1, "f:20002: the row looks like subtotals"); got != "0" {
+				t.Errorf("%s with %q left a sum of %s", label, lineEnd, got)
+			}
+		}
+	}
+	content := "shop,day,n\n" + rows + "Subtotal,,20000\n" + rows
+	if got := load(content, 0, "40,?001 rows loaded", "--skip-last", "0"); got != "60000" {
+		t.Errorf("as data: got %s", got)
+	}
+	if got := load(content, 0, "40,?000 rows loaded", "--rejects", l.dir+"/rejects"); got != "40000" {
+		t.Errorf("set aside: got %s", got)
+	}
+	if got := load("shop,day,n\nTotal,2027-01-02,5\nnorth,2027-01-02,1\n", 0, "2 rows loaded"); got != "6" {
+		t.Errorf("a shop named Total: got %s", got)
+	}
+}
+
 func TestJoinedFilesOfTextLoadWithoutTheirHeaders(t *testing.T) {
 	l := newLoading(t, harness.Config{})
 	harness.Run(t, l.conn, "CREATE STREAM s (name text, city text)")
